@@ -1,0 +1,51 @@
+"""Dialogue act recognition: cut a conversation into functional segments and label each.
+
+    tagger = dialact.load()
+    conversation = dialact.read("call.csv")
+    segments = tagger.tag(conversation)
+
+The names in `__all__` are the public interface. Everything in the subpackages is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from dialact.core.conversation import Conversation, Segment, Word
+from dialact.core.errors import DialactError
+from dialact.core.version import __version__
+
+if TYPE_CHECKING:
+    from dialact.formats.transcript import read, read_all
+    from dialact.runtime.tagger import Tagger, load
+
+__all__ = [
+    "Conversation",
+    "DialactError",
+    "Segment",
+    "Tagger",
+    "Word",
+    "__version__",
+    "load",
+    "read",
+    "read_all",
+]
+
+# Imported on first use, so that commands without a model don't wait for ONNX Runtime.
+_HOMES = {
+    "read": "formats.transcript",
+    "read_all": "formats.transcript",
+    "load": "runtime.tagger",
+    "Tagger": "runtime.tagger",
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'dialact' has no attribute {name!r}")
+        return getattr(import_module(f"dialact.{_HOMES[name]}"), name)

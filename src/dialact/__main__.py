@@ -1,0 +1,5 @@
+"""`python -m dialact`."""
+
+from dialact.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Conversations, tag sets and errors. Standard library only."""

@@ -1,0 +1,123 @@
+"""Words, segments and conversations."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from dialact.core.errors import DialactError
+
+FIELDS = (
+    "conversation",
+    "speaker",
+    "text",
+    "act",
+    "act_name",
+    "confidence",
+    "start",
+    "end",
+    "resumed",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """Anything between white space, spelled as in the input. Times are seconds."""
+
+    text: str
+    speaker: str = ""
+    start: float | None = None
+    end: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """A run of one speaker's words, with its act once it has one.
+
+    `resumed` is true where the segment continues the same speaker's previous one.
+    """
+
+    words: tuple[Word, ...]
+    act: str | None = None
+    act_name: str | None = None
+    confidence: float | None = None
+    resumed: bool = False
+
+    @property
+    def speaker(self) -> str:
+        return self.words[0].speaker
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def start(self) -> float | None:
+        return self.words[0].start
+
+    @property
+    def end(self) -> float | None:
+        return self.words[-1].end
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """A transcript as a sequence of segments: the rows it came in, or those that a model found."""
+
+    id: str
+    segments: tuple[Segment, ...]
+
+    @cached_property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for segment in self.segments for word in segment.words)
+
+    def __iter__(self) -> Iterator[Segment]:
+        return iter(self.segments)
+
+    def __len__(self) -> int:
+        return len(self.segments)
+
+    def __getitem__(self, index: int) -> Segment:
+        return self.segments[index]
+
+    def records(self) -> Iterator[dict[str, object]]:
+        """The segment records, as `dialact tag --format jsonl` writes them."""
+        for segment in self.segments:
+            yield {"conversation": self.id} | {key: getattr(segment, key) for key in FIELDS[1:]}
+
+    @classmethod
+    def from_turns(
+        cls, turns: Iterable[tuple[str, str] | Mapping[str, str]], id: str = "conversation"
+    ) -> Conversation:
+        """Build one from `(speaker, text)` pairs or `{"speaker": ..., "text": ...}` mappings."""
+        segments = []
+        for number, turn in enumerate(turns, 1):
+            match turn:
+                case (str(speaker), str(text)) | {"speaker": str(speaker), "text": str(text)}:
+                    if words := split_words(text, speaker):
+                        segments.append(Segment(words))
+                case _:
+                    raise DialactError(
+                        f"turn {number} must be a (speaker, text) pair of strings, "
+                        "or a mapping with those two keys"
+                    )
+        return cls(id, tuple(segments))
+
+
+def split_words(
+    text: str, speaker: str, start: float | None = None, end: float | None = None
+) -> tuple[Word, ...]:
+    """Split a row into words, sharing its time span among them by their length."""
+    texts = [sys.intern(word) for word in text.split()]
+    if not texts:
+        return ()
+    inner: list[float | None] = [None] * (len(texts) - 1)
+    if start is not None and end is not None:
+        *offsets, total = accumulate(len(word) + 1 for word in texts)
+        times = (round(start + (end - start) * offset / total, 3) for offset in offsets)
+        inner = [min(max(time, start), end) for time in times]
+    edges = [start, *inner, end]
+    return tuple(Word(word, speaker, edges[i], edges[i + 1]) for i, word in enumerate(texts))

@@ -1,0 +1,40 @@
+"""Atomic writes: an output appears whole or not at all."""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import TextIO
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """Yield a scratch path beside `path`; the file or folder made there replaces it on success."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".dialact-{uuid.uuid4().hex[:12]}.tmp")
+    old = scratch.with_suffix(".old")
+    try:
+        yield scratch
+        if scratch.is_dir() and path.is_dir():
+            path.replace(old)
+        elif path.is_file():
+            shutil.copymode(path, scratch)
+        scratch.replace(path)
+        shutil.rmtree(old, ignore_errors=True)
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch)
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_text(path: Path) -> Iterator[TextIO]:
+    """Open `path` for writing, so that it changes only if the block succeeds."""
+    in_place = path.exists() and not path.is_file()  # a device or a pipe must not be replaced
+    with (
+        nullcontext(path) if in_place else staged(path) as target,
+        target.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
+    ):
+        yield stream

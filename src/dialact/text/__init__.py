@@ -1,0 +1,1 @@
+"""The normaliser, tag coding and windowing that training and inference share."""

@@ -1,0 +1,52 @@
+"""The forms in which a labelled conversation is trained on and tested."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import groupby
+
+from dialact.core.conversation import Conversation, Segment, Word
+
+_PUNCTUATION = re.compile(r"[^\w'<>-]|_")
+
+
+def lower(conversation: Conversation) -> Conversation:
+    """Lower-case, without punctuation but `'-<>`, and without lone or segment-final dashes."""
+
+    def rewrite(texts: list[str]) -> list[str]:
+        texts = [_PUNCTUATION.sub("", text.lower()) for text in texts]
+        if kept := [i for i, text in enumerate(texts) if text]:
+            texts[kept[-1]] = texts[kept[-1]].rstrip("-")
+        return _blank_dashes(texts)
+
+    return _rewrite(conversation, rewrite)
+
+
+def without_dashes(conversation: Conversation) -> Conversation:
+    """Drop the lone dashes with which SwDA's annotators marked unfinished units."""
+    return _rewrite(conversation, _blank_dashes)
+
+
+def whole_turns(conversation: Conversation) -> Conversation:
+    """Merge each speaker's neighbouring rows and forget the labels, as in a user's transcript."""
+    turns = groupby(conversation.words, lambda word: word.speaker)
+    return Conversation(conversation.id, tuple(Segment(tuple(words)) for _, words in turns))
+
+
+def _blank_dashes(texts: list[str]) -> list[str]:
+    return [text if text.strip("-") else "" for text in texts]
+
+
+def _rewrite(conversation: Conversation, rewrite: Callable[[list[str]], list[str]]) -> Conversation:
+    """Respell each segment's words. Blanked words go, and so does a segment left with none."""
+    segments = []
+    for segment in conversation.segments:
+        texts = rewrite([word.text for word in segment.words])
+        words = tuple(
+            Word(text, word.speaker, word.start, word.end)
+            for word, text in zip(segment.words, texts, strict=True)
+            if text
+        )
+        if words:
+            segments.append(replace(segment, words=words))
+    return Conversation(conversation.id, tuple(segments))
