@@ -1,0 +1,1 @@
+"""Recipes that turn published corpora into segment records."""

@@ -1,0 +1,61 @@
+"""The corpora that dialact can prepare: where each lives, who made it and on what terms."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from dialact.core.conversation import Conversation
+from dialact.corpora import duran, swda
+from dialact.corpora.source import Source
+
+SPLITS = ("train", "val", "test")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    read: Callable[[Source, str, str], Iterator[Conversation]]
+    tagsets: tuple[str, ...]  # the first is the default
+    segments: tuple[int, int, int]  # in each split; archives get repacked, so hashes can't verify
+    url: str
+    credit: str
+    terms: str
+
+
+_DURAN = "https://github.com/NathanDuran/{}/archive/{}.zip"
+_SWDA = "Switchboard Dialog Act Corpus (Jurafsky, Shriberg and Biasca 1997)"
+_SWDA_TERMS = "CC BY-NC-SA 3.0: non-commercial use only, also for models trained on it"
+
+CORPORA = {
+    "swda": Corpus(
+        swda.read,
+        ("swda",),
+        (192_983, 20_174, 4_500),
+        "https://github.com/cgpotts/swda/raw/master/swda.zip",
+        f"{_SWDA}, in Christopher Potts' CSV edition",
+        _SWDA_TERMS,
+    ),
+    "swda-duran": Corpus(
+        duran.read_swda,
+        ("swda",),
+        (192_390, 3_272, 4_078),
+        _DURAN.format("Switchboard-Corpus", "2aec5da98f15808d578c83328b871907b9d31f05"),
+        f"{_SWDA}, as prepared by Nathan Duran",
+        _SWDA_TERMS,
+    ),
+    "mrda": Corpus(
+        duran.read_mrda,
+        ("mrda", "mrda-general", "mrda-full"),
+        (75_067, 16_433, 16_702),
+        _DURAN.format("MRDA-Corpus", "58006b32d4e36ca518e365899924cd56035466a2"),
+        "ICSI Meeting Recorder Dialog Act Corpus (Shriberg et al. 2004), "
+        "as prepared by Nathan Duran",
+        "Edinburgh's ICSI release is reported as CC BY 4.0; not confirmed for this packaging",
+    ),
+    "maptask": Corpus(
+        duran.read_maptask,
+        ("maptask",),
+        (21_052, 2_929, 2_762),
+        _DURAN.format("Maptask-Corpus", "7478ba45d1014090bef9fc8bb55705ec26e95ca3"),
+        "HCRC Map Task Corpus (Thompson, Anderson et al.), as prepared by Nathan Duran",
+        "CC BY-NC-SA 2.5 on the owner's page for version 2.1; others report CC BY 4.0",
+    ),
+}

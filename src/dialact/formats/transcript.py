@@ -1,0 +1,128 @@
+"""Opens a transcript: finds its format, reads it and checks all of it before any is used."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+from dialact.core.conversation import Conversation
+from dialact.core.errors import DialactError
+from dialact.formats import dialogue, jsonl, table
+from dialact.formats.rows import Row, RowError, conversations
+
+STDIN = "-"
+LARGEST_FILE = 2**29
+
+Reader = Callable[[Sequence[str]], Iterator[Row]]
+
+_READERS: dict[str, Reader] = {
+    ".csv": table.read,
+    ".tsv": table.read,
+    ".jsonl": jsonl.read,
+    ".ndjson": jsonl.read,
+}
+# These would pass for `Speaker: text` in places, and have their mark-up tagged as words.
+_OTHER_FORMATS = {
+    *(".vtt", ".srt", ".stm", ".ctm", ".rttm", ".eaf", ".textgrid", ".cha", ".xml", ".html"),
+    *(".docx", ".doc", ".rtf", ".pdf", ".xlsx", ".xls", ".ods"),
+}
+_WHAT_WE_READ = 'Save it as CSV, as segment JSONL, or as text with "Speaker: text" lines.'
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """A checked file. Iterating it makes its conversations one at a time."""
+
+    name: str
+    default_id: str
+    rows: list[Row]
+
+    def __iter__(self) -> Iterator[Conversation]:
+        return conversations(self.rows, self.default_id)
+
+    @property
+    def ids(self) -> list[str]:
+        return list(dict.fromkeys(row.conversation or self.default_id for row in self.rows))
+
+
+def read(path: str | os.PathLike[str]) -> Conversation:
+    """Read the one conversation in a CSV, TSV, segment JSONL or `Speaker: text` file."""
+    transcript = open_transcript(path)
+    if (number := len(transcript.ids)) > 1:
+        raise DialactError(
+            f"{transcript.name} holds {number} conversations. Read it with dialact.read_all."
+        )
+    return next(iter(transcript))
+
+
+def read_all(path: str | os.PathLike[str]) -> Iterator[Conversation]:
+    """Read each conversation in a file, in order of first appearance."""
+    return iter(open_transcript(path))
+
+
+def open_transcript(path: str | os.PathLike[str], *, labelled: bool = False) -> Transcript:
+    """Read a file, or standard input for `-`. With `labelled`, every row must have an act."""
+    piped = path == STDIN
+    name, file = "standard input" if piped else os.fspath(path), Path(path)
+    try:
+        if (suffix := file.suffix.lower()) in _OTHER_FORMATS and file.exists():
+            raise DialactError(f"dialact does not read {suffix} files. {_WHAT_WE_READ}")
+        lines = _lines(None if piped else file)
+        rows = [row for row in (_READERS.get(suffix) or _by_content(lines))(lines) if row.text]
+        if not rows:
+            raise DialactError("it has no words. Give a transcript with at least one turn.")
+        for row in rows if labelled else ():
+            if row.act is None:
+                raise RowError(row.line, 'no "act". Every segment here needs its label.')
+    except DialactError as error:
+        raise DialactError(f"{name}{',' if isinstance(error, RowError) else ':'} {error}") from None
+    return Transcript(name, "stdin" if piped else file.stem, rows)
+
+
+def open_transcripts(paths: Sequence[str]) -> list[Transcript]:
+    """Open several files, keeping their conversations' ids apart."""
+    transcripts = [open_transcript(path) for path in paths]
+    if len({t.default_id for t in transcripts}) < len(transcripts):  # a/call.csv and b/call.csv
+        transcripts = [replace(t, default_id=t.name) for t in transcripts]
+    owners: dict[str, str] = {}
+    for transcript in transcripts:
+        for name in transcript.ids:
+            if name in owners:
+                raise DialactError(
+                    f"{owners[name]} and {transcript.name} both have a conversation {name!r}. "
+                    "Rename one, or tag the files separately."
+                )
+            owners[name] = transcript.name
+    return transcripts
+
+
+def _lines(path: Path | None) -> list[str]:
+    try:
+        if path is None:
+            data = sys.stdin.buffer.read(LARGEST_FILE + 1)
+        else:
+            data = path.read_bytes() if path.stat().st_size <= LARGEST_FILE else None
+    except FileNotFoundError:
+        raise DialactError("no such file. Check the name and the folder.") from None
+    except IsADirectoryError:
+        raise DialactError("this is a folder. Name the files in it.") from None
+    except OSError as error:
+        raise DialactError(f"cannot read it: {error.strerror}") from None
+    if data is None or len(data) > LARGEST_FILE:
+        raise DialactError(f"larger than the limit of {LARGEST_FILE >> 20} MiB. Split it.")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if not text.strip():
+        raise DialactError("it is empty. Give a transcript with at least one turn.")
+    if "\0" in text:
+        raise DialactError("not text, or UTF-16 without a byte order mark. Save it as UTF-8 text.")
+    return io.StringIO(text, newline=None).readlines()
+
+
+def _by_content(lines: Sequence[str]) -> Reader:
+    if next(line for line in lines if line.strip()).lstrip().startswith(("{", '["', "[{")):
+        return jsonl.read
+    return table.read if table.find_header(lines) else dialogue.read
