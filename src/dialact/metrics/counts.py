@@ -1,0 +1,80 @@
+"""Additive counts for one conversation. Every score is a ratio of their sums."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from itertools import pairwise
+
+from dialact.core.conversation import Conversation, Segment
+from dialact.text.coding import decode_as_paper, encode
+
+# Tags that are not acts. Acts are trimmed on reading, so that none can be spelled like these.
+INSIDE, TURN = " I", " TURN"
+
+
+@dataclass
+class Counts:
+    """`totals` are for the error rates, `*_tags` for F1 over words, `*_acts` for whole segments."""
+
+    totals: Counter[str] = field(default_factory=Counter)
+    reference_tags: Counter[str] = field(default_factory=Counter)
+    predicted_tags: Counter[str] = field(default_factory=Counter)
+    right_tags: Counter[str] = field(default_factory=Counter)
+    reference_acts: Counter[str] = field(default_factory=Counter)
+    predicted_acts: Counter[str] = field(default_factory=Counter)
+    right_acts: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def sum(cls, parts: Iterable["Counts"]) -> "Counts":
+        total = cls()
+        for part in parts:
+            for name in (f.name for f in fields(cls)):
+                getattr(total, name).update(getattr(part, name))
+        return total
+
+
+def count(
+    reference: Conversation,
+    prediction: Conversation,
+    *,
+    paper_decoder: bool = False,
+    count_turns: bool = False,
+) -> Counts:
+    """Compare two labellings of the same words."""
+    counts = Counts()
+    true_tags, tags = encode(reference), encode(prediction)
+    counts.reference_tags.update(tag or INSIDE for tag in true_tags)
+    counts.predicted_tags.update(tag or INSIDE for tag in tags)
+    counts.right_tags.update(a or INSIDE for a, b in zip(true_tags, tags, strict=True) if a == b)
+    if count_turns:
+        turns = sum(a.speaker != b.speaker for a, b in pairwise(reference.segments))
+        for counter in (counts.reference_tags, counts.predicted_tags, counts.right_tags):
+            counter[TURN] += turns
+
+    wanted, given = _spans(reference), _spans(prediction)
+    found = _spans(decode_as_paper(prediction.words, tags)) if paper_decoder else given
+    counts.reference_acts.update(wanted.values())
+    counts.predicted_acts.update(act for act in found.values() if act != INSIDE)
+    totals = counts.totals
+    totals.update(words=len(tags), segments=len(wanted), predicted_segments=len(found))
+    totals["cut_otherwise"] = int(wanted.keys() != given.keys())
+    totals["same_act"] = len(wanted.items() & given.items())
+    for (start, stop), act in wanted.items():
+        if (start, stop) not in found:
+            totals["dser"] += 1
+            totals["segwer"] += stop - start
+        if found.get((start, stop)) == act:
+            counts.right_acts[act] += 1
+        else:
+            totals["der"] += 1
+            totals["jointwer"] += stop - start
+    return counts
+
+
+def _spans(segments: Iterable[Segment]) -> dict[tuple[int, int], str]:
+    spans = {}
+    start = 0
+    for segment in segments:
+        spans[start, start + len(segment.words)] = segment.act or INSIDE
+        start += len(segment.words)
+    return spans

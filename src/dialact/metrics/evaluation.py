@@ -1,0 +1,93 @@
+"""A whole evaluation: conversations paired and checked, then scored under a named protocol."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from dialact.core.conversation import Conversation
+from dialact.core.errors import DialactError
+from dialact.core.version import __version__
+from dialact.metrics.counts import count
+from dialact.metrics.scores import intervals, per_act, scores
+
+
+@dataclass(frozen=True)
+class Protocol:
+    paper_decoder: bool = False
+    count_turns: bool = False
+    resamples: int = 1000
+    seed: int = 0
+
+
+def evaluate(
+    references: Iterable[Conversation], predictions: Iterable[Conversation], protocol: Protocol
+) -> dict[str, Any]:
+    """The object that `dialact evaluate --json` prints."""
+    counts = []
+    hashed = hashlib.sha256()
+    for reference, prediction in _pairs(list(references), list(predictions)):
+        _check_words(reference, prediction)
+        hashed.update(
+            json.dumps([(s.speaker, s.text, s.act, s.resumed) for s in reference]).encode()
+        )
+        counts.append(
+            count(
+                reference,
+                prediction,
+                paper_decoder=protocol.paper_decoder,
+                count_turns=protocol.count_turns,
+            )
+        )
+    resamples = protocol.resamples if len(counts) > 1 else 0
+    signature = {
+        "decoder": "paper" if protocol.paper_decoder else "resumption",
+        "turns": "counted" if protocol.count_turns else "ignored",
+        "reference": hashed.hexdigest()[:8],
+        "bootstrap": f"{resamples},seed={protocol.seed}" if resamples else "none",
+        "dialact": __version__,
+    }
+    return {
+        **scores(counts),
+        "conversations": len(counts),
+        "words": sum(c.totals["words"] for c in counts),
+        "reference_segments": sum(c.totals["segments"] for c in counts),
+        "predicted_segments": sum(c.totals["predicted_segments"] for c in counts),
+        "intervals": intervals(counts, resamples, protocol.seed) if resamples else {},
+        "per_act": per_act(counts),
+        "signature": "|".join(f"{key}:{value}" for key, value in signature.items()),
+    }
+
+
+def _pairs(
+    references: list[Conversation], predictions: list[Conversation]
+) -> Iterator[tuple[Conversation, Conversation]]:
+    if len(references) == len(predictions) == 1:  # their ids may be just their files' names
+        yield references[0], predictions[0]
+        return
+    wanted, found = ({c.id: c for c in side} for side in (references, predictions))
+    for name in sorted(wanted | found):
+        if name not in wanted or name not in found:
+            raise DialactError(
+                f"conversation {name!r} is only in the "
+                f"{'reference' if name in wanted else 'prediction'}. "
+                "Both must hold the same conversations, under the same ids."
+            )
+        yield wanted[name], found[name]
+
+
+def _check_words(reference: Conversation, prediction: Conversation) -> None:
+    wanted, found = ([word.text for word in c.words] for c in (reference, prediction))
+    if wanted == found:
+        return
+    at = next(i for i, (a, b) in enumerate(zip_longest(wanted, found)) if a != b)
+    ours, theirs = (
+        f"{words[at]!r:.60}" if at < len(words) else "no more words" for words in (wanted, found)
+    )
+    after = f" (after {' '.join(wanted[max(0, at - 5) : at])!r:.100})" if at else ""
+    raise DialactError(
+        f"the words differ in conversation {reference.id!r} at word {at + 1}{after}: the "
+        f"reference has {ours} and the prediction {theirs}. Tag the reference's own text."
+    )

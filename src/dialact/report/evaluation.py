@@ -1,0 +1,43 @@
+"""An evaluation as terminal tables."""
+
+from collections.abc import Mapping
+from typing import Any, TextIO
+
+from dialact.core.tagsets import tagset_of
+from dialact.metrics.scores import METRICS
+from dialact.report.terminal import write_table
+
+
+def write_evaluation(result: Mapping[str, Any], stream: TextIO) -> None:
+    spans = {name: f"{low:.2f} to {high:.2f}" for name, (low, high) in result["intervals"].items()}
+    write_table(
+        ("Metric", "     %", "95% interval" if spans else ""),
+        (
+            (label, f"{result[name]:6.2f}", spans.get(name, ""))
+            for name, label in METRICS.items()
+            if name in result
+        ),
+        stream,
+    )
+    ratio = result["predicted_segments"] / result["reference_segments"]
+    stream.write(
+        f"\nSegments: {result['predicted_segments']:,} predicted for "
+        f"{result['reference_segments']:,} in the reference ({ratio:.3f} times)\n"
+        f"Conversations: {result['conversations']:,}; words: {result['words']:,}\n\n"
+    )
+    tagset = tagset_of(set(result["per_act"]))
+    names = tagset.names if tagset else {}
+    write_table(
+        ("Act", "Reference", "Predicted", "Precision", "   Recall", "       F1", ""),
+        (
+            (
+                act,
+                *(f"{row[key]:9}" for key in ("reference", "predicted")),
+                *(f"{row[key]:9.1f}" for key in ("precision", "recall", "f1")),
+                names.get(act, ""),
+            )
+            for act, row in result["per_act"].items()
+        ),
+        stream,
+    )
+    stream.write(f"\nSignature: {result['signature']}\n")

@@ -1,0 +1,56 @@
+"""Tables for a terminal. Users' text is shown as text: control characters never get through."""
+
+import re
+import shutil
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+from dialact.core.conversation import Conversation
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_NARROWEST_LAST_COLUMN = 24
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that would move the cursor, recolour or reorder a line."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def write_table(header: Sequence[str], rows: Iterable[Sequence[str]], stream: TextIO) -> None:
+    """Align all columns but the last, which wraps at the edge of a terminal."""
+    table = [[printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(_width(row[i]) for row in table) + 2 for i in range(len(header) - 1)]
+    room = shutil.get_terminal_size().columns - sum(widths) - 1 if stream.isatty() else 0
+    for number, (*cells, last) in enumerate(table):
+        if room >= _NARROWEST_LAST_COLUMN:
+            lines = textwrap.wrap(last, room, break_long_words=False, break_on_hyphens=False)
+            last = ("\n" + " " * sum(widths)).join(lines)
+        padded = (c + " " * (width - _width(c)) for c, width in zip(cells, widths, strict=True))
+        line = ("".join(padded) + last).rstrip()
+        stream.write(f"\x1b[1m{line}\x1b[0m\n" if not number and stream.isatty() else f"{line}\n")
+
+
+def write_conversations(conversations: Iterable[Conversation], stream: TextIO) -> None:
+    for number, conversation in enumerate(conversations):
+        stream.write("\n" * bool(number) + f"# {printable(conversation.id)}\n")
+        first = 0 if any(segment.start is not None for segment in conversation) else 1
+        rows = (
+            (
+                "" if segment.start is None else f"{segment.start:.1f}",
+                segment.speaker,
+                f"{segment.act_name}{' (resumed)' * segment.resumed}",
+                f"{segment.confidence:.2f}",
+                segment.text,
+            )[first:]
+            for segment in conversation
+        )
+        write_table(("Start", "Speaker", "Act", "Conf.", "Text")[first:], rows, stream)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)
