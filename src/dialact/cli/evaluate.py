@@ -1,0 +1,55 @@
+"""Score any system's predictions against a reference."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+
+from dialact.core.errors import DialactError
+
+_MOST_RESAMPLES = 100_000
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("reference", metavar="REFERENCE", help="labelled segments, as JSONL or a table")
+    add("prediction", metavar="PREDICTION", help="the same words with a system's segments and acts")
+    add("--json", action="store_true", help="print one JSON object")
+    add(
+        "--decoder",
+        choices=("resumption", "paper"),
+        default="resumption",
+        help="paper: as Żelasko et al., give an interrupted piece the next act in time",
+    )
+    add("--count-turns", action="store_true", help="as Żelasko et al., count TURN as a tag in F1")
+    add(
+        "--bootstrap",
+        type=int,
+        default=1000,
+        metavar="N",
+        help="resamples for the intervals; 0 for none (default: 1000)",
+    )
+    add("--seed", type=int, default=0, metavar="N", help="for the resamples (default: 0)")
+
+
+def run(options: Namespace) -> None:
+    from dialact.formats.transcript import open_transcript
+    from dialact.metrics.evaluation import Protocol, evaluate
+    from dialact.report.evaluation import write_evaluation
+
+    if not 0 <= options.bootstrap <= _MOST_RESAMPLES or options.seed < 0:
+        raise DialactError(f"--bootstrap must be from 0 to {_MOST_RESAMPLES}, and --seed 0 or more")
+    reference = open_transcript(options.reference, labelled=True)
+    prediction = open_transcript(options.prediction, labelled=True)
+    protocol = Protocol(
+        options.decoder == "paper", options.count_turns, options.bootstrap, options.seed
+    )
+    try:
+        result = evaluate(reference, prediction, protocol)
+    except DialactError as error:
+        raise DialactError(f"{prediction.name} does not match {reference.name}: {error}") from None
+    if not any(row["reference"] and row["predicted"] for row in result["per_act"].values()):
+        print("Warning: the files share no act. Do they use one tag set?", file=sys.stderr)
+    if options.json:
+        print(json.dumps(result))
+    else:
+        write_evaluation(result, sys.stdout)

@@ -1,0 +1,54 @@
+"""The `dialact` command: parses the arguments, and turns a user's mistake into one message."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from dialact.cli import corpus, evaluate, tag, tagsets, train
+from dialact.core.errors import DialactError
+from dialact.core.version import __version__
+from dialact.report.terminal import printable
+
+_COMMANDS = {
+    "tag": tag,
+    "tagsets": tagsets,
+    "corpus": corpus,
+    "evaluate": evaluate,
+    "train": train,
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="dialact",
+        description="Cut conversations into functional segments and label their dialogue acts.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"dialact {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    options = parser.parse_args(arguments)
+    try:
+        options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # `dialact tag ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except (DialactError, OSError) as error:
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}"
+        print(f"dialact: {printable(message)}", file=sys.stderr)
+        return 1
+    return 0

@@ -1,0 +1,55 @@
+"""Train a model on labelled conversations and export it as a model folder."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from dialact.core.errors import DialactError
+from dialact.report.terminal import write_table
+
+_EXTRA = ("torch", "transformers", "safetensors", "onnx", "onnxscript")
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", type=Path, metavar="DATA", help="a folder with train.jsonl and val.jsonl")
+    add("-o", "--output", type=Path, required=True, metavar="MODEL", help="the folder to write")
+    add(
+        "--base",
+        metavar="NAME_OR_DIR",
+        help="a Hugging Face encoder (default: sentence-transformers/all-MiniLM-L6-v2)",
+    )
+    add("--epochs", type=int, metavar="N", help="default: 4")
+    add("--seed", type=int, metavar="N", help="default: 42")
+    add("--recipe", type=Path, metavar="FILE", help="settings as TOML; flags override them")
+    add(
+        "--checkpoint",
+        type=Path,
+        metavar="FILE",
+        help="keep the checkpoint here; default: beside MODEL, until the run ends",
+    )
+
+
+def run(options: Namespace) -> None:
+    if missing := [name for name in _EXTRA if find_spec(name) is None]:
+        raise DialactError(
+            f"training needs {', '.join(missing)}. Install the train extra: "
+            'pip install ".[train]" in a clone of dialact.'
+        )
+    from dialact.training.settings import Settings, read_recipe
+
+    settings = read_recipe(options.recipe) if options.recipe else Settings()
+    flags = {name: getattr(options, name) for name in ("base", "epochs", "seed")}
+    settings = replace(settings, **{k: value for k, value in flags.items() if value is not None})
+
+    from dialact.training.run import train
+
+    manifest = train(options.data, options.output, settings, options.checkpoint)
+    rows = (
+        (row["tagset"], row["split"], row["text"], f"{row['dser']:.2f}", f"{row['der']:.2f}")
+        for row in manifest.scores
+    )
+    write_table(("Tag set", "Split", "Text", "DSER", "DER"), rows, sys.stdout)
+    print(f"Use it with: dialact tag INPUT --model {options.output}", file=sys.stderr)

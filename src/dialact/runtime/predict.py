@@ -1,0 +1,108 @@
+"""From a network's scores to segments. The network may run on ONNX Runtime or on torch."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialact.core.conversation import Conversation, Segment, Word
+from dialact.text.coding import Piece, cut, given_pieces
+from dialact.text.tokens import Encoder, Floats, Ints, Tokens
+from dialact.text.windows import blend_weights, overlapping, stack, window
+
+# Token ids and features, each [windows, tokens], to one head's scores [windows, tokens, columns].
+Network = Callable[[Ints, Ints], Floats]
+
+# A head's columns: does an act end here, how much does this word say about the act, and the acts.
+END, WEIGHT, ACTS = 0, 1, 2
+
+# A speaker who is silent for more words than this is out of the model's sight, and starts anew.
+_LONGEST_INTERRUPTION = 100
+_POOLED_AT_ONCE = 2048
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """Everything needed to tag with one head. A batch never mixes conversations."""
+
+    encoder: Encoder
+    network: Network
+    names: Mapping[str, str]  # each act's readable name, in the order of the head's columns
+    size: int
+    overlap: int
+    batch: int
+    threshold: float = 0.5
+    map: Callable[..., Iterator[list[tuple[slice, Floats]]]] = map
+
+    def __call__(self, conversation: Conversation, keep_segments: bool = False) -> Conversation:
+        words = conversation.words
+        if not words:
+            return conversation
+        if keep_segments:
+            pieces = given_pieces(conversation)
+            scores = self.scores(self.encoder(words, [piece.stop for piece in pieces]))
+        else:
+            scores = self.scores(self.encoder(words))
+            ends = scores[:, END] > np.log(self.threshold / (1 - self.threshold))
+            ends[list(_long_silences(words))] = True
+            pieces = cut(words, ends.tolist())
+        best, confidences = _pool(scores, pieces)
+        acts = list(self.names.items())
+        segments = (
+            Segment(words[start:stop], *acts[best[chain]], confidences[chain], resumed)
+            for start, stop, chain, resumed in pieces
+        )
+        return Conversation(conversation.id, tuple(segments))
+
+    def scores(self, tokens: Tokens) -> NDArray[np.float16]:
+        """Each word's scores, blended over the windows that hold it."""
+        spans = overlapping(len(tokens), self.size, self.overlap)
+        weights = blend_weights(spans[0][1])
+        totals = np.zeros(len(tokens), np.float32)
+        for start, stop in spans:
+            totals[start:stop] += weights
+
+        def run(batch: Sequence[tuple[int, int]]) -> list[tuple[slice, Floats]]:
+            windows = [window(tokens, *span, self.encoder.vocabulary) for span in batch]
+            outputs = self.network(*stack(windows))
+            shares = (weights[w.positions - 1] / totals[tokens.word_ends[w.words]] for w in windows)
+            return [
+                (w.words, output[w.positions] * share[:, None])
+                for w, output, share in zip(windows, outputs, shares, strict=True)
+            ]
+
+        scores = np.zeros((len(tokens.word_ends), ACTS + len(self.names)), np.float16)
+        batches = (spans[i : i + self.batch] for i in range(0, len(spans), self.batch))
+        for parts in self.map(run, batches):
+            for words, part in parts:
+                scores[words] += part
+        return scores
+
+
+def _long_silences(words: Sequence[Word]) -> Iterable[int]:
+    """The positions of words after which their speaker does not come back soon."""
+    latest: dict[str, int] = {}
+    for position, word in enumerate(words):
+        previous = latest.get(word.speaker, position)
+        if position - previous > _LONGEST_INTERRUPTION:
+            yield previous
+        latest[word.speaker] = position
+
+
+def _pool(scores: NDArray[np.float16], pieces: list[Piece]) -> tuple[list[int], list[float]]:
+    """Each chain's best act and its probability, from a weighted mean over all its words."""
+    chains = np.array([piece.chain for piece in pieces])
+    sums = np.zeros((chains.max() + 1, scores.shape[1] - WEIGHT), np.float32)
+    for first in range(0, len(pieces), _POOLED_AT_ONCE):
+        some = slice(first, first + _POOLED_AT_ONCE)
+        starts = np.array([piece.start for piece in pieces[some]])
+        block = scores[starts[0] : pieces[some][-1].stop, WEIGHT:].astype(np.float32)
+        block[:, 0] = 1 / (1 + np.exp(-block[:, 0].clip(-30, 30)))
+        block[:, 1:] *= block[:, :1]
+        np.add.at(sums, chains[some], np.add.reduceat(block, starts - starts[0]))
+    logits = sums[:, 1:]
+    logits /= sums[:, :1]
+    logits -= logits.max(axis=1, keepdims=True)
+    best = logits.argmax(axis=1).tolist()
+    return best, [round(p, 4) for p in (1 / np.exp(logits, out=logits).sum(axis=1)).tolist()]

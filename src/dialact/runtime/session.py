@@ -1,0 +1,27 @@
+"""A model's graph on ONNX Runtime."""
+
+import onnxruntime
+
+from dialact.text.tokens import Floats, Ints
+
+
+class Session:
+    """Runs each batch on the calling thread alone.
+
+    Threads get whole batches instead of parts of each operation. They then never wait for one
+    another, and their number cannot change a result.
+    """
+
+    def __init__(self, graph: bytes, profile: str | None = None) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4  # errors arrive as exceptions
+        options.enable_mem_pattern = False  # it would keep a plan for every length of window
+        if profile:
+            options.enable_profiling, options.profile_file_prefix = True, profile
+        self.inner = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+    def __call__(self, ids: Ints, features: Ints) -> Floats:
+        scores: Floats = self.inner.run(None, {"ids": ids, "features": features})[0]
+        return scores

@@ -1,0 +1,127 @@
+"""Loads a model folder and tags conversations with it."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from dialact.bundle.manifest import GRAPH, TOKENIZER, Head, open_model
+from dialact.core.conversation import Conversation
+from dialact.core.errors import DialactError
+from dialact.runtime.predict import ACTS, Predictor
+from dialact.runtime.session import Session
+from dialact.text.tokens import Encoder
+
+BUNDLED = Path(__file__).parents[1] / "model"
+
+_TOKENS_A_BATCH = 512  # a batch this small keeps its activations in the processor's cache
+_MOST_DEFAULT_THREADS = 8
+
+
+def load(model: str | os.PathLike[str] | None = None, *, threads: int | None = None) -> "Tagger":
+    """Load a model folder, or the bundled model. `threads` defaults to the cores, up to eight."""
+    return Tagger(model, threads=threads)
+
+
+class Tagger:
+    """A loaded model, made by `dialact.load`. Several threads may share one."""
+
+    def __init__(
+        self, model: str | os.PathLike[str] | None = None, *, threads: int | None = None
+    ) -> None:
+        if threads is not None and threads < 1:
+            raise DialactError(f"threads is {threads}, but must be at least 1")
+        self._threads = threads or min(_cores(), _MOST_DEFAULT_THREADS)
+        folder = BUNDLED if model is None else Path(model)
+        manifest, files = open_model(folder)
+        vocabulary = manifest.vocabulary
+        try:
+            session = Session(files[GRAPH])
+            tokenizer = Tokenizer.from_buffer(files[TOKENIZER])
+            probe = np.array([[vocabulary.first, vocabulary.size - 1, vocabulary.last]], np.int32)
+            columns = session(probe, np.zeros_like(probe)).shape[-1]
+            if columns != sum(ACTS + len(head.names) for head in manifest.heads.values()):
+                raise ValueError("its graph and its manifest have different numbers of acts")
+        except Exception as error:  # neither library has an exception class of its own
+            raise DialactError(
+                f"{folder}: cannot run this model ({error}). It is damaged, or needs newer "
+                "onnxruntime and tokenizers packages."
+            ) from None
+
+        def predictor(head: Head) -> Predictor:
+            own = slice(head.column, head.column + ACTS + len(head.names))
+            return Predictor(
+                Encoder(tokenizer, vocabulary, head.style),
+                lambda ids, features: session(ids, features)[..., own],
+                head.names,
+                manifest.window,
+                manifest.overlap,
+                max(1, _TOKENS_A_BATCH // manifest.window),
+                manifest.threshold,
+            )
+
+        self._predictors = {name: predictor(head) for name, head in manifest.heads.items()}
+
+    @property
+    def tagsets(self) -> tuple[str, ...]:
+        """The names of the model's tag sets. The first is the default."""
+        return tuple(self._predictors)
+
+    def tag(
+        self, conversation: Conversation, *, tagset: str | None = None, keep_segments: bool = False
+    ) -> Conversation:
+        """The same words, cut into labelled segments.
+
+        With `keep_segments`, the conversation's own segments are labelled instead.
+        """
+        [tagged] = self.pipe([conversation], tagset=tagset, keep_segments=keep_segments)
+        return tagged
+
+    def pipe(
+        self,
+        conversations: Iterable[Conversation],
+        *,
+        tagset: str | None = None,
+        keep_segments: bool = False,
+    ) -> Iterator[Conversation]:
+        """Tag a stream of conversations in order, reading one ahead for each thread."""
+        if tagset is not None and tagset not in self._predictors:
+            raise DialactError(
+                f"unknown tag set {tagset!r} for this model. Choose from {', '.join(self.tagsets)}."
+            )
+        return self._pipe(conversations, self._predictors[tagset or self.tagsets[0]], keep_segments)
+
+    def _pipe(
+        self, conversations: Iterable[Conversation], predictor: Predictor, keep_segments: bool
+    ) -> Iterator[Conversation]:
+        # Workers run the network. Feeders tokenise and decode, one more than there are workers,
+        # so that batches are waiting whenever a worker finishes.
+        workers, feeders = ThreadPoolExecutor(self._threads), ThreadPoolExecutor(self._threads + 1)
+        predict = replace(predictor, map=workers.map)
+        pending: deque[Future[Conversation]] = deque()
+        try:
+            for conversation in conversations:
+                if not isinstance(conversation, Conversation):
+                    raise TypeError(
+                        f"expected a Conversation, not {type(conversation).__name__}. "
+                        "Make one with dialact.read or dialact.Conversation.from_turns."
+                    )
+                pending.append(feeders.submit(predict, conversation, keep_segments))
+                if len(pending) > self._threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            workers.shutdown(cancel_futures=True)
+            feeders.shutdown(cancel_futures=True)
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,88 @@
+"""One epoch's training batches, the same for a given seed and epoch."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from dialact.core.conversation import Conversation
+from dialact.text import conditions
+from dialact.text.coding import encode, given_pieces
+from dialact.text.tokens import Encoder, Ints
+from dialact.text.windows import FRAME, Window, window
+from dialact.training.data import Group
+from dialact.training.settings import Settings
+
+_FEWEST_STEPS = 50  # an epoch; little data gets smaller batches, or it would hardly train
+
+
+@dataclass(frozen=True)
+class Example:
+    """A window, and for each word that ends in it, what to predict."""
+
+    group: int
+    window: Window
+    ends: Ints | None  # None where the model is shown the boundaries
+    chains: Ints
+    acts: Ints  # [words, the group's heads]
+
+
+def epoch_batches(
+    groups: Sequence[Group], encoders: Sequence[Encoder], settings: Settings, epoch: int
+) -> list[list[Example]]:
+    chance = random.Random(f"{settings.seed}/{epoch}")
+    examples = [
+        example
+        for number, (group, encoder) in enumerate(zip(groups, encoders, strict=True))
+        for versions in zip(*(task.train for task in group), strict=True)
+        for example in _examples(number, group, versions, encoder, settings, chance)
+    ]
+    chance.shuffle(examples)
+    examples.sort(key=lambda example: -len(example.window.ids))  # so that little is padding
+    size = min(settings.batch, max(1, len(examples) // _FEWEST_STEPS))
+    batches = [examples[i : i + size] for i in range(0, len(examples), size)]
+    chance.shuffle(batches)
+    return batches
+
+
+def _examples(
+    number: int,
+    group: Group,
+    versions: Sequence[Conversation],
+    encoder: Encoder,
+    settings: Settings,
+    chance: random.Random,
+) -> Iterator[Example]:
+    """Tile one conversation with windows from a random offset, in a randomly drawn condition."""
+    if chance.random() < settings.lower:
+        versions = [conditions.lower(version) for version in versions]
+    elif chance.random() < settings.without_dashes:
+        versions = [conditions.without_dashes(version) for version in versions]
+    conversation = versions[0]
+    if not conversation.words:
+        return
+    pieces = given_pieces(conversation)
+    lengths = [piece.stop - piece.start for piece in pieces]
+    chains = np.array([piece.chain for piece in pieces], np.int32).repeat(lengths)
+    ends = np.array([tag is not None for tag in encode(conversation)], np.int32)
+    columns = [{act: i for i, act in enumerate(task.names)} for task in group]
+    acts = np.array(
+        [
+            [column[segment.act or ""] for segment in version.segments]
+            for column, version in zip(columns, versions, strict=True)
+        ],
+        np.int32,
+    ).T.repeat(lengths, axis=0)
+
+    hidden = encoder(conversation.words)
+    shown = encoder(conversation.words, [piece.stop for piece in pieces])
+    width = settings.window - FRAME
+    cuts = range(chance.randint(1, width), len(hidden), width) if len(hidden) > width else ()
+    for start, stop in pairwise([0, *cuts, len(hidden)]):
+        given = chance.random() < settings.given_segments
+        part = window(shown if given else hidden, start, stop, encoder.vocabulary)
+        if len(part.positions):
+            words = part.words
+            yield Example(number, part, None if given else ends[words], chains[words], acts[words])

@@ -1,0 +1,121 @@
+"""Finds and checks the labelled data of a training run."""
+
+import hashlib
+import json
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+from dialact.core.conversation import Conversation
+from dialact.core.errors import DialactError
+from dialact.core.tagsets import TAGSETS, get_tagset, tagset_of
+from dialact.corpora.catalogue import SPLITS
+from dialact.corpora.prepare import ABOUT
+from dialact.formats.transcript import open_transcript
+from dialact.text.conditions import lower
+from dialact.text.normalise import Style
+
+
+@dataclass(frozen=True)
+class Task:
+    """What one head learns: a tag set, and conversations labelled with it."""
+
+    tagset: str
+    names: dict[str, str]  # each act's readable name, in the order of the head's columns
+    style: Style
+    train: list[Conversation]
+    val: list[Conversation]
+    test: list[Conversation]
+    source: dict[str, str]  # the data's credit and terms
+
+    def conditions(self, conversations: list[Conversation]) -> dict[str, list[Conversation]]:
+        """The conversations as they are, and in lower case where this head can tell them apart."""
+        versions = {"original": conversations}
+        if self.style.cased or self.style.marks:
+            versions["lower"] = [lower(conversation) for conversation in conversations]
+        return versions
+
+
+# The tasks of a group label the same segments, so one pass of the encoder serves them all.
+Group = tuple[Task, ...]
+
+
+def load_groups(data: Path, folders: tuple[tuple[str, ...], ...]) -> list[Group]:
+    """Load `data` itself, or the folders in it that a recipe names."""
+    groups = [tuple(_load(data / name) for name in names) for names in folders or (("",),)]
+    tagsets = [task.tagset for group in groups for task in group]
+    if len(set(tagsets)) < len(tagsets):
+        raise DialactError(
+            f"{data}: each folder trains one head, so needs a tag set of its own, "
+            f"but they have {', '.join(tagsets)}"
+        )
+    for first, *others in groups:
+        for other in others:
+            if _outline(other) != _outline(first):
+                raise DialactError(
+                    f"{data}: {first.tagset} and {other.tagset} have different training "
+                    "segments. List them in separate groups in the recipe."
+                )
+    return groups
+
+
+def digest(groups: list[Group]) -> str:
+    """A fingerprint of everything in the data that shapes the weights."""
+    hashed = hashlib.sha256()
+    for task in (task for group in groups for task in group):
+        hashed.update(json.dumps(list(task.names)).encode())
+        for conversation in (*task.train, *task.val):
+            rows = [(s.speaker, s.text, s.act, s.resumed) for s in conversation.segments]
+            hashed.update(json.dumps(rows).encode())
+    return hashed.hexdigest()
+
+
+def first_words(conversations: list[Conversation], words: int) -> list[Conversation]:
+    """The fewest leading conversations that hold this many words."""
+    sizes = list(accumulate(len(conversation.words) for conversation in conversations))
+    return conversations[: bisect_left(sizes, words) + 1]
+
+
+def _outline(task: Task) -> list[tuple[str, str, bool]]:
+    return [(s.speaker, s.text, s.resumed) for c in task.train for s in c.segments]
+
+
+def _load(folder: Path) -> Task:
+    files = {split: folder / f"{split}.jsonl" for split in SPLITS}
+    if not (files["train"].is_file() and files["val"].is_file()):
+        raise DialactError(
+            f"{folder}: expected a folder with train.jsonl and val.jsonl, "
+            "such as `dialact corpus prepare` makes"
+        )
+    train, val, test = (
+        list(open_transcript(path, labelled=True)) if path.is_file() else []
+        for path in files.values()
+    )
+    trained = {(c.id, c[0].text) for c in train}
+    for split, conversations in (("val", val), ("test", test)):
+        if shared := [c.id for c in conversations if (c.id, c[0].text) in trained]:
+            raise DialactError(
+                f"{files[split]}: conversation {shared[0]!r} is also in train.jsonl, "
+                "so its scores would flatter the model. Keep it in one file."
+            )
+    acts = {segment.act or "" for conversation in train for segment in conversation}
+    source = _about(folder / ABOUT)
+    known = tagset_of(acts)
+    tagset = source.pop("tagset", None) or (known.name if known else "custom")
+    names = {s.act: s.act_name for c in train for s in c if s.act and s.act_name}
+    if tagset in TAGSETS:
+        names = get_tagset(tagset).names | names
+    style = Style.of(word.text for conversation in train for word in conversation.words)
+    return Task(tagset, {a: names.get(a, a) for a in sorted(acts)}, style, train, val, test, source)
+
+
+def _about(path: Path) -> dict[str, str]:
+    about = {"credit": "not stated", "terms": "not stated"}
+    try:
+        given = json.loads(path.read_bytes()) if path.exists() else {}
+        return about | {key: str(given[key]) for key in ("tagset", *about) if key in given}
+    except (ValueError, TypeError):
+        raise DialactError(
+            f'{path}: expected a JSON object with "tagset", "credit" and "terms"'
+        ) from None

@@ -1,0 +1,140 @@
+"""Writes a BERT or RoBERTa model as an ONNX graph of ONNX Runtime's fused operators.
+
+Building the graph, instead of tracing it and matching patterns in the trace, keeps it fused
+whatever versions of torch and transformers are installed.
+"""
+
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from torch import Tensor, nn
+
+from dialact.training.model import JointModel
+
+_FUSED = "com.microsoft"
+# Without VNNI, x86 adds pairs of 8-bit products in 16 bits. Seven-bit weights can't overflow that.
+_LARGEST_WEIGHT = 63
+
+
+def can_fuse(model: JointModel) -> bool:
+    config = model.encoder.config
+    return (
+        config.model_type in ("bert", "roberta", "xlm-roberta")
+        and config.hidden_act == "gelu"
+        and getattr(config, "position_embedding_type", "absolute") == "absolute"
+        and not getattr(config, "is_decoder", False)
+    )
+
+
+@torch.no_grad()
+def fused_graph(model: JointModel, window: int, quantise: bool) -> onnx.ModelProto:
+    graph = _Graph(quantise)
+    encoder: Any = model.encoder
+    states = _embeddings(graph, model, window)
+    for number, layer in enumerate(encoder.encoder.layer):
+        states = _layer(graph, f"layer{number}", layer, states)
+
+    first, rest = (
+        graph.op("Slice", states, [0], [1], [1]),
+        graph.op("Slice", states, [1], [window], [1]),
+    )
+    pairs = graph.op("Concat", states, graph.op("Concat", rest, first, axis=1), axis=2)
+    scores = graph.op("MatMul", pairs, graph.constant("head.weight", model.head.weight.T))
+    scores = graph.op("Add", scores, graph.constant("head.bias", model.head.bias))
+    return graph.finish(scores, model.head.out_features)
+
+
+class _Graph:
+    def __init__(self, quantise: bool) -> None:
+        self.quantise = quantise
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def constant(self, name: str, values: Tensor) -> str:
+        array = np.ascontiguousarray(values.detach().numpy())
+        self.constants.append(numpy_helper.from_array(array, name))
+        return name
+
+    def op(self, kind: str, *inputs: str | list[int], **attributes: Any) -> str:
+        output = f"{kind}{len(self.nodes)}"
+        names = [
+            given if isinstance(given, str) else self.constant(f"{output}.{i}", torch.tensor(given))
+            for i, given in enumerate(inputs)
+        ]
+        self.nodes.append(helper.make_node(kind, names, [output], output, **attributes))
+        return output
+
+    def rounded(self, name: str, matrix: Tensor, largest: int, dim: int) -> tuple[str, str]:
+        """A matrix as int8, and the scale of each of its slices along `dim`."""
+        scales = matrix.abs().amax(dim, keepdim=True).clamp_min(1e-12) / largest
+        values = self.constant(f"{name}.weight", (matrix / scales).round().to(torch.int8))
+        return values, self.constant(f"{name}.scale", scales.squeeze(0) if dim == 0 else scales)
+
+    def linear(self, name: str, states: str, *parts: nn.Linear, bias: bool = False) -> str:
+        weight = torch.cat([part.weight for part in parts]).T
+        biases = [self.constant(f"{name}.bias", torch.cat([p.bias for p in parts]))] if bias else []
+        if self.quantise:
+            rounded = self.rounded(name, weight, _LARGEST_WEIGHT, dim=0)
+            optional = ["", *biases] if bias else []
+            return self.op("DynamicQuantizeMatMul", states, *rounded, *optional, domain=_FUSED)
+        product = self.op("MatMul", states, self.constant(f"{name}.weight", weight))
+        return self.op("Add", product, *biases) if bias else product
+
+    def add_and_norm(self, name: str, states: str, skip: str, norm: nn.LayerNorm) -> str:
+        gain, shift = (self.constant(f"{name}.norm.{k}", v) for k, v in norm.named_parameters())
+        return self.op(
+            "SkipLayerNormalization", states, skip, gain, shift, epsilon=norm.eps, domain=_FUSED
+        )
+
+    def finish(self, scores: str, columns: int) -> onnx.ModelProto:
+        shape = ["windows", "tokens"]
+        graph = helper.make_graph(
+            self.nodes,
+            "dialact",
+            [
+                helper.make_tensor_value_info(n, TensorProto.INT32, shape)
+                for n in ("ids", "features")
+            ],
+            [helper.make_tensor_value_info(scores, TensorProto.FLOAT, [*shape, columns])],
+            self.constants,
+        )
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        return helper.make_model(graph, opset_imports=versions, ir_version=8)
+
+
+def _embeddings(graph: _Graph, model: JointModel, window: int) -> str:
+    embeddings: Any = model.encoder.embeddings
+    table = embeddings.word_embeddings.weight
+    if graph.quantise:
+        values, scales = graph.rounded("words", table, 127, dim=1)
+        words = graph.op("Cast", graph.op("Gather", values, "ids"), to=TensorProto.FLOAT)
+        words = graph.op("Mul", words, graph.op("Gather", scales, "ids"))
+    else:
+        words = graph.op("Gather", graph.constant("words.weight", table), "ids")
+    features = graph.op("Gather", graph.constant("features", model.feature_table()), "features")
+    offset = getattr(embeddings, "padding_idx", -1) + 1
+    positions = embeddings.position_embeddings.weight[offset : offset + window]
+    table = graph.constant("positions", positions + embeddings.token_type_embeddings.weight[0])
+    used = graph.op("Slice", table, [0], graph.op("Shape", "ids", start=1))
+    placed = graph.op("Add", features, used)
+    return graph.add_and_norm("embeddings", words, placed, embeddings.LayerNorm)
+
+
+def _layer(graph: _Graph, name: str, layer: Any, states: str) -> str:
+    heads, merge = layer.attention.self, layer.attention.output
+    parts = (
+        graph.linear(f"{name}.{part}", states, getattr(heads, part), bias=True)
+        for part in ("query", "key", "value")
+    )
+    attended = graph.op(
+        "MultiHeadAttention", *parts, num_heads=heads.num_attention_heads, domain=_FUSED
+    )
+    merged = graph.linear(f"{name}.merge", attended, merge.dense, bias=True)
+    states = graph.add_and_norm(f"{name}.merge", merged, states, merge.LayerNorm)
+    wide = graph.linear(f"{name}.up", states, layer.intermediate.dense, bias=True)
+    wide = graph.op("Gelu", wide, domain=_FUSED)
+    narrow = graph.linear(f"{name}.down", wide, layer.output.dense, bias=True)
+    return graph.add_and_norm(f"{name}.down", narrow, states, layer.output.LayerNorm)

@@ -1,0 +1,104 @@
+"""The joint model with its data: what the loop trains and the exporter writes."""
+
+from collections.abc import Callable
+from itertools import accumulate, pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dialact.metrics.counts import count
+from dialact.metrics.scores import scores
+from dialact.runtime.predict import ACTS, Predictor
+from dialact.text.tokens import Encoder, Floats, Ints
+from dialact.text.windows import overlapping, stack, window
+from dialact.training.batches import Example, epoch_batches
+from dialact.training.data import Group, Task, first_words
+from dialact.training.loop import Scores
+from dialact.training.loss import joint_loss
+from dialact.training.model import build
+from dialact.training.settings import Settings
+
+
+class JointJob:
+    def __init__(self, groups: list[Group], settings: Settings, device: torch.device) -> None:
+        self.groups, self.settings, self.device = groups, settings, device
+        self.tasks = [task for group in groups for task in group]
+        edges = [0, *accumulate(ACTS + len(task.names) for task in self.tasks)]
+        self.columns = {
+            task.tagset: slice(*span)
+            for task, span in zip(self.tasks, pairwise(edges), strict=True)
+        }
+        self.overlap = settings.window // 4
+        torch.manual_seed(settings.seed)
+        words = (word.text for group in groups for c in group[0].train for word in c.words)
+        self.model, self.tokenizer, self.vocabulary = build(
+            settings.base, edges[-1], settings.window, words, settings.whole_words,
+            on_cpu=device.type == "cpu",
+        )  # fmt: skip
+        self.model.to(device)
+        self._encoders = [Encoder(self.tokenizer, self.vocabulary, g[0].style) for g in groups]
+        self._compiled: Callable[..., Tensor] = (
+            torch.compile(self.model, dynamic=False) if settings.compile else self.model
+        )
+        self._bfloat16 = _has_bfloat16(device)
+        self._words_a_batch = 1.0
+
+    def batches(self, epoch: int) -> list[list[Example]]:
+        batches = epoch_batches(self.groups, self._encoders, self.settings, epoch)
+        self._words_a_batch = sum(len(e.chains) for b in batches for e in b) / max(1, len(batches))
+        return batches
+
+    def loss(self, batch: list[Example]) -> Tensor:
+        inputs = np.zeros((3, len(batch), max(len(e.window.ids) for e in batch)), np.int64)
+        for row, part in enumerate(example.window for example in batch):
+            inputs[:, row, : len(part.ids)] = part.ids, part.features, np.ones_like(part.ids)
+        ids, features, mask = torch.from_numpy(inputs).to(self.device)
+        full = ids.shape == (self.settings.batch, self.settings.window) and inputs[2].all()
+        with self._autocast():  # only full batches are compiled, so that it happens once
+            output = self._compiled(ids, features) if full else self.model(ids, features, mask)
+        columns = [[self.columns[task.tagset] for task in group] for group in self.groups]
+        return joint_loss(output.float(), batch, columns) / self._words_a_batch
+
+    def validate(self) -> Scores:
+        """Score each group's first head on the start of its validation data."""
+        results = {}
+        for (task, *_), encoder in zip(self.groups, self._encoders, strict=True):
+            predictor = self._predictor(task, encoder)
+            sample = first_words(task.val, self.settings.validation_words)
+            for text, references in task.conditions(sample).items():
+                name = task.tagset if text == "original" else f"{task.tagset} {text}"
+                results[name] = scores([count(c, predictor(c)) for c in references])
+        return results
+
+    def samples(self) -> list[tuple[Ints, Ints]]:
+        """Some validation windows, long and short, on which to check an export."""
+        samples = []
+        for (task, *_), encoder in zip(self.groups, self._encoders, strict=True):
+            for words in (task.val[0].words, task.val[0].words[:5]):
+                tokens = encoder(words)
+                spans = overlapping(len(tokens), self.settings.window, self.overlap)[:4]
+                samples.append(stack([window(tokens, *span, self.vocabulary) for span in spans]))
+        return samples
+
+    def _predictor(self, task: Task, encoder: Encoder) -> Predictor:
+        def network(ids: Ints, features: Ints) -> Floats:
+            inputs = (torch.from_numpy(array).long().to(self.device) for array in (ids, features))
+            with torch.no_grad(), self._autocast():
+                output: Tensor = self.model(*inputs)
+            return output[..., self.columns[task.tagset]].float().cpu().numpy()
+
+        settings = self.settings
+        return Predictor(
+            encoder, network, task.names, settings.window, self.overlap, settings.batch
+        )
+
+    def _autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware has bfloat16. Emulated, it is far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
