@@ -19,7 +19,7 @@ from dialact.text.tokens import Encoder
 
 BUNDLED = Path(__file__).parents[1] / "model"
 
-_TOKENS_A_BATCH = 512  # a batch this small keeps its activations in the processor's cache
+_TOKENS_A_BATCH = 256  # a batch this small keeps its activations in the processor's cache
 _MOST_DEFAULT_THREADS = 8
 
 

@@ -32,8 +32,8 @@ def export_graph(
         return graph
 
     if can_fuse(model):
-        exact = fused_graph(model, window, quantise=False).SerializeToString()
-        small = fused_graph(model, window, quantise=True) if quantise else None
+        exact = fused_graph(model, window).SerializeToString()
+        small = fused_graph(model, window, samples) if quantise else None
     else:
         from dialact.training.traced import quantised, traced_graph
 

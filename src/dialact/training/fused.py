@@ -4,6 +4,8 @@ Building the graph, instead of tracing it and matching patterns in the trace, ke
 whatever versions of torch and transformers are installed.
 """
 
+from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
+from dialact.text.tokens import Ints
 from dialact.training.model import JointModel
 
 _FUSED = "com.microsoft"
@@ -30,8 +33,11 @@ def can_fuse(model: JointModel) -> bool:
 
 
 @torch.no_grad()
-def fused_graph(model: JointModel, window: int, quantise: bool) -> onnx.ModelProto:
-    graph = _Graph(quantise)
+def fused_graph(
+    model: JointModel, window: int, calibration: Sequence[tuple[Ints, Ints]] = ()
+) -> onnx.ModelProto:
+    """The graph in float32, or in int8 if there are `calibration` batches."""
+    graph = _Graph(_peaks(model, calibration))
     encoder: Any = model.encoder
     states = _embeddings(graph, model, window)
     for number, layer in enumerate(encoder.encoder.layer):
@@ -47,9 +53,28 @@ def fused_graph(model: JointModel, window: int, quantise: bool) -> onnx.ModelPro
     return graph.finish(scores, model.head.out_features)
 
 
+def _peaks(model: JointModel, batches: Sequence[tuple[Ints, Ints]]) -> dict[nn.Module, Tensor]:
+    """The largest input on each channel of each feed-forward matrix."""
+    peaks: dict[nn.Module, Tensor] = {}
+
+    def record(layer: nn.Module, inputs: tuple[Tensor]) -> None:
+        peak = inputs[0].abs().amax(dim=(0, 1))
+        peaks[layer] = peak.maximum(peaks.get(layer, peak))
+
+    encoder: Any = model.encoder
+    with ExitStack() as hooks:
+        for layer in encoder.encoder.layer:
+            for part in (layer.intermediate, layer.output):
+                hooks.enter_context(part.dense.register_forward_pre_hook(record))
+        for batch in batches:
+            model(*map(torch.from_numpy, batch))
+    return peaks
+
+
 class _Graph:
-    def __init__(self, quantise: bool) -> None:
-        self.quantise = quantise
+    def __init__(self, peaks: dict[nn.Module, Tensor]) -> None:
+        self.peaks = peaks
+        self.quantise = bool(peaks)
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -73,21 +98,26 @@ class _Graph:
         values = self.constant(f"{name}.weight", (matrix / scales).round().to(torch.int8))
         return values, self.constant(f"{name}.scale", scales.squeeze(0) if dim == 0 else scales)
 
-    def linear(self, name: str, states: str, *parts: nn.Linear, bias: bool = False) -> str:
-        weight = torch.cat([part.weight for part in parts]).T
-        biases = [self.constant(f"{name}.bias", torch.cat([p.bias for p in parts]))] if bias else []
-        if self.quantise:
-            rounded = self.rounded(name, weight, _LARGEST_WEIGHT, dim=0)
-            optional = ["", *biases] if bias else []
-            return self.op("DynamicQuantizeMatMul", states, *rounded, *optional, domain=_FUSED)
-        product = self.op("MatMul", states, self.constant(f"{name}.weight", weight))
-        return self.op("Add", product, *biases) if bias else product
+    def linear(self, name: str, states: str, layer: nn.Linear) -> str:
+        weight, bias = layer.weight.T, self.constant(f"{name}.bias", layer.bias)
+        if not self.quantise:
+            product = self.op("MatMul", states, self.constant(f"{name}.weight", weight))
+            return self.op("Add", product, bias)
+        if layer in self.peaks:
+            # A few channels are twenty times the rest, and would use up the activations' eight
+            # bits. Move half of that spread into the weights (SmoothQuant, Xiao et al. 2023).
+            peaks = self.peaks[layer]
+            spread = (peaks / peaks.median().clamp_min(1e-6)).clamp_min(1).sqrt()
+            states = self.op("Mul", states, self.constant(f"{name}.smoothing", 1 / spread))
+            weight = weight * spread[:, None]
+        rounded = self.rounded(name, weight, _LARGEST_WEIGHT, dim=0)
+        return self.op("DynamicQuantizeMatMul", states, *rounded, "", bias, domain=_FUSED)
 
     def add_and_norm(self, name: str, states: str, skip: str, norm: nn.LayerNorm) -> str:
+        """Two operators, since the fused SkipLayerNormalization takes six times as long."""
         gain, shift = (self.constant(f"{name}.norm.{k}", v) for k, v in norm.named_parameters())
-        return self.op(
-            "SkipLayerNormalization", states, skip, gain, shift, epsilon=norm.eps, domain=_FUSED
-        )
+        summed = self.op("Add", states, skip)
+        return self.op("LayerNormalization", summed, gain, shift, epsilon=norm.eps)
 
     def finish(self, scores: str, columns: int) -> onnx.ModelProto:
         shape = ["windows", "tokens"]
@@ -114,7 +144,7 @@ def _embeddings(graph: _Graph, model: JointModel, window: int) -> str:
         words = graph.op("Mul", words, graph.op("Gather", scales, "ids"))
     else:
         words = graph.op("Gather", graph.constant("words.weight", table), "ids")
-    features = graph.op("Gather", graph.constant("features", model.feature_table()), "features")
+    features = graph.op("Gather", graph.constant("features.weight", model.feature_table()), "features")
     offset = getattr(embeddings, "padding_idx", -1) + 1
     positions = embeddings.position_embeddings.weight[offset : offset + window]
     table = graph.constant("positions", positions + embeddings.token_type_embeddings.weight[0])
@@ -126,15 +156,15 @@ def _embeddings(graph: _Graph, model: JointModel, window: int) -> str:
 def _layer(graph: _Graph, name: str, layer: Any, states: str) -> str:
     heads, merge = layer.attention.self, layer.attention.output
     parts = (
-        graph.linear(f"{name}.{part}", states, getattr(heads, part), bias=True)
+        graph.linear(f"{name}.{part}", states, getattr(heads, part))
         for part in ("query", "key", "value")
     )
     attended = graph.op(
         "MultiHeadAttention", *parts, num_heads=heads.num_attention_heads, domain=_FUSED
     )
-    merged = graph.linear(f"{name}.merge", attended, merge.dense, bias=True)
+    merged = graph.linear(f"{name}.merge", attended, merge.dense)
     states = graph.add_and_norm(f"{name}.merge", merged, states, merge.LayerNorm)
-    wide = graph.linear(f"{name}.up", states, layer.intermediate.dense, bias=True)
+    wide = graph.linear(f"{name}.up", states, layer.intermediate.dense)
     wide = graph.op("Gelu", wide, domain=_FUSED)
-    narrow = graph.linear(f"{name}.down", wide, layer.output.dense, bias=True)
+    narrow = graph.linear(f"{name}.down", wide, layer.output.dense)
     return graph.add_and_norm(f"{name}.down", narrow, states, layer.output.LayerNorm)
