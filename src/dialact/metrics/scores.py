@@ -58,7 +58,7 @@ def _weighted(counts: Sequence[Counts], weights: Array) -> dict[str, Array]:
     """Each metric once for every row of `weights`, which says how often a conversation counts."""
 
     def summed(counters: list[Counter[str]], keys: Sequence[str]) -> Array:
-        return weights @ np.array([[counter[key] for key in keys] for counter in counters], float)
+        return np.asarray(weights @ [[counter[key] for key in keys] for counter in counters])
 
     def rate(part: str, whole: str) -> Array:
         sums = summed([c.totals for c in counts], (part, whole))

@@ -17,7 +17,7 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4  # errors arrive as exceptions
-        # The graph is fused already. Further fusions pick a layer norm that is several times slower.
+        # Further fusions would pick a layer norm that is several times slower.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.enable_mem_pattern = False  # it would keep a plan for every length of window
         if profile:

@@ -43,7 +43,7 @@ class Tagger:
         try:
             session = Session(files[GRAPH])
             tokenizer = Tokenizer.from_buffer(files[TOKENIZER])
-            probe = np.array([[vocabulary.first, vocabulary.size - 1, vocabulary.last]], np.int32)
+            probe = np.full((1, manifest.window), vocabulary.size - 1, np.int32)
             columns = session(probe, np.zeros_like(probe)).shape[-1]
             if columns != sum(ACTS + len(head.names) for head in manifest.heads.values()):
                 raise ValueError("its graph and its manifest have different numbers of acts")

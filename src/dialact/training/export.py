@@ -32,7 +32,7 @@ def export_graph(
         return graph
 
     if can_fuse(model):
-        exact = fused_graph(model, window).SerializeToString()
+        exact: bytes = fused_graph(model, window).SerializeToString()
         small = fused_graph(model, window, samples) if quantise else None
     else:
         from dialact.training.traced import quantised, traced_graph

@@ -144,7 +144,9 @@ def _embeddings(graph: _Graph, model: JointModel, window: int) -> str:
         words = graph.op("Mul", words, graph.op("Gather", scales, "ids"))
     else:
         words = graph.op("Gather", graph.constant("words.weight", table), "ids")
-    features = graph.op("Gather", graph.constant("features.weight", model.feature_table()), "features")
+    features = graph.op(
+        "Gather", graph.constant("features.weight", model.feature_table()), "features"
+    )
     offset = getattr(embeddings, "padding_idx", -1) + 1
     positions = embeddings.position_embeddings.weight[offset : offset + window]
     table = graph.constant("positions", positions + embeddings.token_type_embeddings.weight[0])

@@ -100,5 +100,5 @@ class JointJob:
 def _has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware has bfloat16. Emulated, it is far slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())

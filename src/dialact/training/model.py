@@ -25,7 +25,7 @@ class JointModel(nn.Module):
 
     def __init__(self, encoder: transformers.PreTrainedModel, columns: int) -> None:
         super().__init__()
-        width = encoder.get_input_embeddings().embedding_dim
+        width = _word_table(encoder).shape[1]
         self.encoder = encoder
         self.features = nn.Parameter(torch.zeros(sum(FEATURE_SIZES), width))
         self.head = nn.Linear(2 * encoder.config.hidden_size, columns)
@@ -65,13 +65,17 @@ def build(
     encoder.resize_token_embeddings(vocabulary.size, mean_resizing=False)
     model = JointModel(encoder, columns)
     with torch.no_grad():
-        table = encoder.get_input_embeddings().weight
+        table = _word_table(encoder)
         table[vocabulary.turn] = table[vocabulary.last]
         for row, ids in enumerate(merges, vocabulary.turn + 1):
             table[row] = table[list(ids)].sum(dim=0) / len(ids) ** 0.75
         for row, mark in enumerate(MARKS[1:], 1):
             model.features[row] = table[spell(mark)[0][-1]] / 2
     return model, tokenizer, vocabulary
+
+
+def _word_table(encoder: transformers.PreTrainedModel) -> Tensor:
+    return encoder.get_input_embeddings().get_parameter("weight")
 
 
 def _load(
@@ -110,6 +114,6 @@ def _load(
         ids = (getattr(wrapper, f"{role}_token_id") for role in roles)
         return next((int(i) for i in ids if i is not None), 0)
 
-    turn = max(len(wrapper), encoder.get_input_embeddings().num_embeddings)
+    turn = max(len(wrapper), len(_word_table(encoder)))
     vocabulary = Vocabulary(special("cls", "bos"), special("sep", "eos"), special("unk"), turn)
     return encoder, Tokenizer.from_str(wrapper.backend_tokenizer.to_str()), vocabulary

@@ -21,11 +21,12 @@ from dialact.core.errors import DialactError
 from dialact.core.files import staged
 from dialact.metrics.evaluation import Protocol, evaluate
 from dialact.runtime.tagger import load
-from dialact.training.checkpoint import Checkpoint
+from dialact.training.checkpoint import Checkpoint, Progress
 from dialact.training.data import Task, digest, load_groups
 from dialact.training.export import export_graph
+from dialact.training.fused import can_fuse
 from dialact.training.joint import JointJob
-from dialact.training.loop import Progress, fit, say
+from dialact.training.loop import fit, say
 from dialact.training.settings import Settings
 
 
@@ -36,6 +37,9 @@ def train(data: Path, output: Path, settings: Settings, keep: Path | None = None
     groups = load_groups(data, settings.data)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     job = JointJob(groups, settings, device)
+    if not can_fuse(job.model):  # tracing can fail, and had better do so before hours of training
+        export_graph(job.model, settings.window, job.samples(), quantise=False)
+        job.model.to(device)
     for task in job.tasks:
         size = sum(map(len, task.train))
         say(f"Tag set {task.tagset}: {len(task.names)} acts, {size:,} training segments")

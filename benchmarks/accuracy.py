@@ -1,0 +1,114 @@
+"""Scores a model on every corpus, through the same commands that a user would run."""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import dialact
+from dialact.bundle.manifest import MANIFEST
+from dialact.formats import jsonl
+from dialact.runtime.tagger import BUNDLED
+from dialact.text.conditions import whole_turns
+
+ARCHIVES = {
+    "swda": "swda.zip",
+    "swda-duran": "Switchboard-Corpus.zip",
+    "mrda": "MRDA-Corpus.zip",
+    "maptask": "Maptask-Corpus.zip",
+}
+# Each row is a corpus, a tag set and a form of the text.
+MAIN = [(name, name, text) for name in ("swda", "mrda") for text in ("original", "lower")]
+OTHERS = [
+    ("swda", "swda", "no-dashes"),
+    ("mrda", "mrda-general", "original"),
+    ("mrda", "mrda-full", "original"),
+    ("maptask", "maptask", "original"),
+]
+GIVEN = [("swda-duran", "swda", "original"), MAIN[2], *OTHERS[1:]]
+
+
+def command(*arguments: object) -> str:
+    done = subprocess.run(
+        [sys.executable, "-m", "dialact", *map(str, arguments)], capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
+
+
+def prepared(row: tuple[str, str, str], options: argparse.Namespace, work: Path) -> Path:
+    corpus, tagset, text = row
+    folder = work / "-".join(row)
+    if not folder.exists():
+        source = ["--from", options.archives / ARCHIVES[corpus]] if options.archives else []
+        command(
+            "corpus", "prepare", corpus, "--tagset", tagset, "--text", text, *source, "-o", folder
+        )
+    return folder / f"{options.split}.jsonl"
+
+
+def evaluate(reference: Path, prediction: Path, *flags: str) -> Any:
+    return json.loads(command("evaluate", reference, prediction, "--json", *flags))
+
+
+def with_interval(result: Any, key: str) -> str:
+    return "{:.2f} ({:.1f} to {:.1f})".format(result[key], *result["intervals"][key])
+
+
+def show(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def run(options: argparse.Namespace, work: Path) -> None:
+    model = shutil.copytree(options.model, work / "model")
+    if options.threshold:
+        manifest = json.loads((model / MANIFEST).read_text())
+        (model / MANIFEST).write_text(json.dumps(manifest | {"threshold": options.threshold}))
+    turns, prediction = work / "turns.jsonl", work / "prediction.jsonl"
+
+    header = "Tag set", "Text", "DSER", "SegWER", "DER", "JointWER", "Macro F1", "Segments"
+    show(*header, "DER, own decoder")
+    show(*["---"] * (len(header) + 1))
+    for row in MAIN if options.main else MAIN + OTHERS:
+        reference = prepared(row, options, work)
+        with turns.open("w", encoding="utf-8") as stream:
+            jsonl.write(map(whole_turns, dialact.read_all(reference)), stream)
+        command("tag", turns, "--model", model, "--tagset", row[1], "-o", prediction)
+        paper = evaluate(reference, prediction, "--decoder", "paper", "--count-turns")
+        show(
+            *row[1:],
+            with_interval(paper, "dser"),
+            f"{paper['segwer']:.2f}",
+            with_interval(paper, "der"),
+            f"{paper['jointwer']:.2f}",
+            f"{paper['macro_f1']:.2f}",
+            f"{paper['predicted_segments'] / paper['reference_segments']:.3f}",
+            f"{evaluate(reference, prediction)['der']:.2f}",
+        )
+    if options.main:
+        return
+    print()
+    show("Corpus", "Tag set", "Accuracy")
+    show(*["---"] * 3)
+    for row in GIVEN:
+        reference = prepared(row, options, work)
+        flags = "--model", model, "--tagset", row[1], "--keep-segments"
+        command("tag", reference, *flags, "-o", prediction)
+        show(*row[:2], with_interval(evaluate(reference, prediction), "accuracy"))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--archives", type=Path, help=f"a folder with {', '.join(ARCHIVES.values())}; or download")
+    add("--model", type=Path, default=BUNDLED, help="default: the bundled model")
+    add("--split", choices=("val", "test"), default="test", help="choose settings on val only")
+    add("--threshold", type=float, help="try this in place of the model's boundary threshold")
+    add("--main", action="store_true", help="only the four conditions of the paper's Table 2")
+    with tempfile.TemporaryDirectory() as scratch:
+        run(parser.parse_args(), Path(scratch))

@@ -1,0 +1,74 @@
+import io
+import json
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import dialact
+from dialact.cli.main import main
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def records(self):
+        assert self.status == 0, self.err
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    def assert_refused(self, *phrases):
+        """One message with these phrases ends the run, and nothing is printed as a result."""
+        assert (self.status, self.out) == (1, "")
+        [message] = [line for line in self.err.splitlines() if line.startswith("dialact: ")]
+        assert self.err.endswith(message + "\n")
+        for phrase in phrases:
+            assert phrase in message
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Runs the command in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        capsys.readouterr()
+        return Result(main([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(os.environ.get("DIALACT_TEST_DATA", ROOT.parent / "shared"))
+    if not (folder / "corpora").is_dir():
+        pytest.skip("needs the published corpora and reference files: see docs/development.md")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def example():
+    return ROOT / "examples" / "call.csv"
+
+
+@pytest.fixture(scope="session")
+def tiny_model():
+    return ROOT / "tests" / "stored" / "model-v1"
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    return dialact.load()

@@ -1,0 +1,132 @@
+import json
+import shutil
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+
+import pytest
+
+from dialact.corpora import swda
+from dialact.corpora.catalogue import CORPORA, SPLITS
+
+
+def records(path):
+    return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Three made-up meetings in the publisher's layout, and a stale file in no list."""
+    root = tmp_path / "unpacked" / "MRDA-Corpus-abc" / "mrda_data"
+    for name in ("metadata", *SPLITS):
+        (root / name).mkdir(parents=True)
+    for split in SPLITS:
+        (root / "metadata" / f"{split}_split.txt").write_text(f"B{split}\n")
+        (root / split / f"B{split}.txt").write_text("m1|all set?|Q|qy|rt\nf2|sure.|S|s|aa\n")
+    (root / "test" / "stale.txt").write_text("m1|old.|S|s|s\n")
+    return tmp_path / "unpacked"
+
+
+@pytest.fixture
+def served(folder, tmp_path, monkeypatch):
+    """The corpus's zip on a loopback server, which the catalogue points to."""
+    archive = Path(shutil.make_archive(tmp_path / "site" / "corpus", "zip", folder))
+    handler = partial(SimpleHTTPRequestHandler, directory=archive.parent)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        url = f"http://127.0.0.1:{server.server_port}/corpus.zip"
+        monkeypatch.setitem(CORPORA, "mrda", replace(CORPORA["mrda"], url=url))
+        monkeypatch.setenv("DIALACT_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield archive
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("tagset", "acts"),
+    [("mrda", ["Q", "S"]), ("mrda-general", ["qy", "s"]), ("mrda-full", ["qy", "aa"])],
+)
+def test_prepare_from_a_folder(cli, folder, tagset, acts):
+    result = cli("corpus", "prepare", "mrda", "--from", folder, "--tagset", tagset, "-o", "out")
+    assert [record["act"] for record in records("out/test.jsonl")] == acts
+    assert "Shriberg" in result.err and "CC BY" in result.err
+    assert "not comparable" in result.err  # this copy is not the published one
+
+
+def test_a_download_is_cached(cli, served):
+    assert "100%" in cli("corpus", "prepare", "mrda", "-o", "first").err
+    served.unlink()
+    assert cli("corpus", "prepare", "mrda", "--text", "lower", "-o", "second").status == 0
+    assert [record["text"] for record in records("second/val.jsonl")] == ["all set", "sure"]
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda zip: zip.write_bytes(zip.read_bytes()[:99])])
+def test_a_failed_download_is_not_kept(cli, served, spoil):
+    spoil(served)
+    cli("corpus", "prepare", "mrda", "-o", "out").assert_refused("cannot download", "--from")
+    assert not list(Path().glob("cache/*")) and not Path("out").exists()
+
+
+def test_a_damaged_corpus_leaves_no_output(cli, folder):
+    next(folder.rglob("Btest.txt")).write_text("m1|cut off")
+    cli("corpus", "prepare", "mrda", "--from", folder, "-o", "out").assert_refused("line 1")
+    assert not list(Path().glob("out/*"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "phrase"),
+    [
+        (["nope"], "Choose from swda, swda-duran"),
+        (["swda", "--tagset", "mrda"], "unknown tag set 'mrda'"),
+        (["maptask"], "right corpus"),
+    ],
+)
+def test_mistakes(cli, folder, arguments, phrase):
+    cli("corpus", "prepare", *arguments, "--from", folder, "-o", "out").assert_refused(phrase)
+
+
+def test_swda_mark_up_and_tags():
+    raw = "# -- {D Well, } [ we, + we ] met (( in May )), <Laughter> <<faint>>. - / *[[note]]"
+    assert swda.clean(raw).split() == ["Well,", "we,", "we", "met,", "<Laughter>.", "-"]
+    assert swda.clean("(( )) . /") == ""
+    tags = {"sd(^q)^t": "sd", "qy^d": "qy^d", "nn^e": "ng", "^2^g": "^2", "cc,sv": "oo_co_cc"}
+    assert {tag: swda.cluster(tag) for tag in tags} == tags
+
+
+SWDA = "swda", "swda.zip"
+MRDA = "mrda", "MRDA-Corpus.zip"
+MRDA_SIZES = (51, 12, 12), (75_067, 16_433, 16_702)
+PUBLISHED = [
+    (*SWDA, "swda", (1003, 112, 19), (192_983, 20_174, 4_500), 42),
+    ("swda-duran", "Switchboard-Corpus.zip", "swda", (1115, 21, 19), (192_390, 3_272, 4_078), 41),
+    (*MRDA, "mrda", *MRDA_SIZES, 5),
+    (*MRDA, "mrda-general", *MRDA_SIZES, 12),
+    (*MRDA, "mrda-full", *MRDA_SIZES, 51),
+    ("maptask", "Maptask-Corpus.zip", "maptask", (102, 13, 13), (21_052, 2_929, 2_762), 12),
+]
+
+
+def test_published_counts_and_that_no_recipe_trains_on_anothers_test_set(cli, shared):
+    seen, tested = set(), set()
+    for name, archive, tagset, conversations, segments, tags in PUBLISHED:
+        source = shared / "corpora" / archive
+        result = cli("corpus", "prepare", name, "--from", source, "--tagset", tagset, "-o", "out")
+        assert result.status == 0 and "Warning" not in result.err
+        splits = [records(f"out/{split}.jsonl") for split in SPLITS]
+        train, val, test = ids = [{row["conversation"] for row in split} for split in splits]
+        assert (tuple(map(len, ids)), tuple(map(len, splits))) == (conversations, segments)
+        assert len({row["act"] for split in splits for row in split}) == tags
+        seen |= train | val
+        tested |= test
+    assert len(tested) == 19 + 12 + 13
+    assert not seen & tested
+
+
+@pytest.mark.parametrize(("text", "twin"), [("original", ""), ("lower", "-lower")])
+def test_swdas_test_set_is_the_papers(cli, shared, text, twin):
+    source = shared / "corpora" / "swda.zip"
+    cli("corpus", "prepare", "swda", "--from", source, "--text", text, "-o", "out")
+    wanted = records(shared / "reference" / f"swda-test{twin}.jsonl")
+    assert [{key: row[key] for key in wanted[0]} for row in records("out/test.jsonl")] == wanted

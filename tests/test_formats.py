@@ -1,0 +1,149 @@
+import csv
+import io
+import os
+
+import pytest
+from hypothesis import given
+from strategies import turns
+
+import dialact
+from dialact import Conversation, DialactError
+from dialact.core.files import atomic_text
+from dialact.formats import jsonl, table, transcript
+
+TURNS = [("Zoë", "Well, it’s a café."), ("Bo", "Is it?")]
+CLEAN = 'speaker,text\nZoë,"Well, it’s a café."\nBo,Is it?\n'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, content):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return dialact.read(tmp_path / name)
+
+    return read
+
+
+def pairs(conversation):
+    return [(segment.speaker, segment.text) for segment in conversation]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends_read_alike(read, encoding, newline):
+    assert pairs(read("a.csv", CLEAN.replace("\n", newline).encode(encoding))) == TURNS
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "Speaker; TEXT \nZoë;Well, it’s a café.\n;\n\nBo;Is it?"),
+        ("a.CSV", 'Interview 3,\n\nspeaker, utterance,\nZoë, "Well,\nit’s a café.",\nBo,Is it?,\n'),
+        ("a.tsv", "n\ttext\tspeaker\n1\tWell, it’s a café.\tZoë\n2\tIs it?\tBo\n"),
+        ("a.csv", CLEAN.replace("Bo,", "speaker,text\nBo,")),
+        ("a", CLEAN),
+        ("a.txt", "Zoë: Well, it’s\n  a café.\n\nBo:\nIs it?"),
+        ("a", "".join(f'{{"speaker": "{s}", "text": "{t}"}}\n\n' for s, t in TURNS)),
+    ],
+)
+def test_files_as_people_save_them(read, name, content):
+    assert pairs(read(name, content)) == TURNS
+
+
+def test_a_blank_speaker_cell_means_as_above(read):
+    assert pairs(read("a.csv", "speaker,text\nA,one\n,two\n")) == [("A", "one"), ("A", "two")]
+
+
+def test_colons_inside_a_turn_are_not_speakers(read):
+    text = "Dr Lee: We met at\n10:30 and\nshe said: no. See\nhttp://example.org\nSpeaker 2:Oh: why?"
+    assert pairs(read("a.txt", text)) == [
+        ("Dr Lee", "We met at 10:30 and she said: no. See http://example.org"),
+        ("Speaker 2", "Oh: why?"),
+    ]
+
+
+def test_a_rows_time_is_shared_among_its_words(read):
+    c = read("a.csv", "speaker;text;start;end\nA;one two;1,5;0:00:03.5\nB;three;4;\n")
+    assert [(w.start, w.end) for w in c.words] == [(1.5, 2.5), (2.5, 3.5), (4, None)]
+
+
+def test_interleaved_conversations_are_gathered(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("conversation,speaker,text\n1,A,x\n2,A,y\n1,B,z\n")
+    assert [(c.id, len(c)) for c in dialact.read_all(path)] == [("1", 2), ("2", 1)]
+    with pytest.raises(DialactError, match=r"2 conversations.*read_all"):
+        dialact.read(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", " \n", "it is empty"),
+        ("a.csv", "speaker,text\nA,\n", "no words"),
+        ("a.csv", "speaker,words\nA,hi\n", 'no "text" column'),
+        ("a.csv", "who;text\nA;hi\n", 'no "speaker" column'),
+        ("a.csv", "speaker,text,Text\nA,hi,ho\n", "line 1: two columns"),
+        ("a.csv", "speaker,text\nA,hi\nB,well, no\n", "line 3: more cells"),
+        ("a.csv", "speaker,text,\nB,well, no\n", "line 2: more cells"),
+        ("a.csv", "speaker,text\nA,hi\nthere\n", "line 3: no text cell"),
+        ("a.csv", 'speaker,text\nA,"hi\nB,ho\n', "line 2: a quotation mark"),
+        ("a.csv", "speaker,text,start\nA,hi,noon\n", "line 2: \"start\" is 'noon'"),
+        ("a.csv", "speaker,text,start,end\nA,hi,2,1\n", "before"),
+        ("a.csv", CLEAN.encode("utf-16-le"), "Save it as UTF-8"),
+        ("a.jsonl", '{"speaker": "A", "text": "hi"}\n{"speaker"', "line 2: not valid JSON"),
+        ("a.jsonl", "[1]", "one object"),
+        ("a.jsonl", '{"speaker": "A"}', 'no "text" field'),
+        ("a.jsonl", '{"speaker": "A", "text": ["hi"]}', '"text" must be text'),
+        ("a.jsonl", '{"speaker": "A", "text": "hi", "start": NaN}', '"start"'),
+        ("a.jsonl", '{"speaker": "A", "text": "hi", "resumed": "maybe"}', "true or false"),
+        ("a.txt", "\njust prose\nA: hi", "line 2: 'just prose' does not start with a speaker"),
+        ("a.vtt", "WEBVTT\n", r"does not read \.vtt"),
+    ],
+)
+def test_a_faulty_file_is_refused_by_name_and_cause(read, name, content, message):
+    with pytest.raises(DialactError, match=f"{name}.*{message}"):
+        read(name, content)
+
+
+def test_a_file_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(transcript, "LARGEST_FILE", 10)
+    with pytest.raises(DialactError, match="larger than the limit"):
+        read("a.csv", CLEAN)
+
+
+@pytest.mark.parametrize(("name", "write"), [("a.csv", table.write), ("a.jsonl", jsonl.write)])
+@given(turns)
+def test_what_is_written_reads_back(read, name, write, rows):
+    conversation, stream = Conversation.from_turns(rows, id="=c"), io.StringIO()
+    write([conversation], stream)
+    assert read(name, stream.getvalue()) == conversation
+
+
+@given(turns)
+def test_speaker_text_reads_back(read, rows):
+    assert pairs(read("a.txt", "".join(f"{who}: {text}\n" for who, text in rows))) == rows
+
+
+def test_no_cell_starts_like_a_formula():
+    stream = io.StringIO()
+    table.write([Conversation.from_turns([("@a", "=1+1"), ("+b", "- so")], id="-c")], stream)
+    rows = list(csv.reader(io.StringIO(stream.getvalue())))
+    assert [row[:3] for row in rows[1:]] == [["'-c", "'@a", "'=1+1"], ["'-c", "'+b", "'- so"]]
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    path = tmp_path / "out.txt"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), atomic_text(path) as stream:
+        stream.write("new")
+        raise KeyboardInterrupt
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.txt", "old")]
+
+
+def test_a_device_is_written_in_place(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    with atomic_text(pipe) as stream:
+        stream.write("text")
+    assert os.read(reader, 10) == b"text"
+    os.close(reader)

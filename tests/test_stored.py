@@ -1,0 +1,49 @@
+"""What a release wrote must open in every later one. Never regenerate the files in stored/."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import dialact
+
+
+def test_version_1_of_the_model_folder_and_the_segment_record(cli, tiny_model):
+    path = tiny_model.with_name("segments-v1.jsonl")
+    stored = [json.loads(line) for line in path.read_text().splitlines()]
+    assert list(dialact.read(path).records()) == stored
+    found = cli("tag", path, "--model", tiny_model, "--format", "jsonl").records
+    assert found == [pytest.approx(record, abs=0.02) for record in stored]
+
+
+def edit(**changes):
+    return lambda path: path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def truncate(path):
+    path.write_bytes(path.read_bytes()[:100])
+
+
+ONE_ACT = {"name": "x", "column": 0, "normalisation": {"cased": 0, "marks": ""}, "acts": ["aa"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil", "phrase"),
+    [
+        ("manifest.json", Path.unlink, "has no manifest.json"),
+        ("manifest.json", truncate, "manifest.json is damaged"),
+        ("manifest.json", edit(format_version=99), "Upgrade dialact"),
+        ("manifest.json", edit(tagsets=[]), "damaged"),
+        ("manifest.json", edit(tagsets=[ONE_ACT]), "damaged"),
+        ("manifest.json", edit(windows={"size": "big"}), "damaged"),
+        ("manifest.json", edit(windows={"size": 500, "overlap": 8}), "damaged"),
+        ("model.onnx", Path.unlink, "model.onnx is missing"),
+        ("model.onnx", truncate, "model.onnx is damaged"),
+        ("tokenizer.json", truncate, "tokenizer.json is damaged"),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused(cli, example, tiny_model, name, spoil, phrase):
+    spoil(shutil.copytree(tiny_model, Path("model")) / name)
+    cli("tag", example, "--model", "model", "-o", "out.csv").assert_refused(phrase)
+    assert not Path("out.csv").exists()

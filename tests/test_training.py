@@ -1,0 +1,151 @@
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+from toy import RECIPE, write_base, write_data
+
+import dialact
+from dialact.training import export, fused
+from dialact.training.data import load_groups
+from dialact.training.joint import JointJob
+from dialact.training.settings import Settings, read_recipe
+
+TALK = "A: I like tea. Do you like jazz?\nB: uh-huh i like rain do you like maps\n"
+SEGMENTS = ["I like tea.", "Do you like jazz?", "uh-huh", "i like rain", "do you like maps"]
+COMMAND = ["train", "data", "--base", "base", "--recipe", "recipe.toml"]
+
+
+@pytest.fixture
+def train(cli):
+    write_base(Path("base"))
+    write_data(Path("data"))
+
+    def run(*arguments, recipe=""):
+        Path("recipe.toml").write_text(RECIPE + recipe)
+        return cli(*COMMAND, *arguments)
+
+    return run
+
+
+def tagged(cli, *flags):
+    records = cli("tag", "--model", "model", "--format", "jsonl", *flags, stdin=TALK).records
+    return [(record["text"], record["act"]) for record in records]
+
+
+# BERT and RoBERTa take the fused export, ELECTRA the traced one.
+@pytest.mark.parametrize("family", ["bert", "roberta", "electra"])
+def test_a_model_learns_and_tags_from_its_folder(cli, train, family):
+    write_base(Path("base"), family)
+    result = train("-o", "model")
+    assert result.status == 0, result.err
+    assert result.err.count("validation DSER / DER") == 4
+    assert tagged(cli) == list(zip(SEGMENTS, ["tell", "ask", "nod", "tell", "ask"], strict=True))
+    files = {path.name: path.read_bytes() for path in Path("model").iterdir()}
+    assert sorted(files) == ["README.md", "manifest.json", "model.onnx", "tokenizer.json"]
+    assert not any(sys.prefix.encode() in content for content in files.values())
+    assert not list(Path().glob("*.safetensors"))
+
+
+def test_one_encoder_gets_a_head_for_each_folder(cli, train):
+    write_data(Path("data/fine"), ("qy", "sd", "b"))
+    write_data(Path("data/coarse"), ("Q", "S", "S"))
+    write_data(Path("data/own"), conversations=8)
+    about = {"tagset": "mine", "credit": "<b>Us</b>", "terms": "CC BY-NC 4.0"}
+    Path("data/own/corpus.json").write_text(json.dumps(about))
+    assert train("-o", "model", recipe='data = [["fine", "coarse"], ["own"]]').status == 0
+    assert dialact.load("model").tagsets == ("swda", "mrda", "mine")
+    for tagset, acts in (("swda", "sd qy b"), ("mrda", "S Q S"), ("mine", "tell ask nod")):
+        assert [act for _, act in tagged(cli, "--tagset", tagset)][:3] == acts.split()
+    card = Path("model/README.md").read_text("utf-8")
+    assert "For non-commercial use only" in card and "<b>" not in card
+    train("-o", "m", recipe='data = [["fine", "own"]]').assert_refused("different training")
+    train("-o", "m", recipe='data = [["fine"], ["fine"]]').assert_refused("tag set of its own")
+
+
+def test_a_killed_run_goes_on_to_the_same_model(train):
+    recipe = "checkpoint_seconds = 0"
+    assert train("-o", "whole", "--epochs", 2, recipe=recipe).status == 0
+    command = [sys.executable, "-m", "dialact", *COMMAND, "-o", "model", "--epochs", "2"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while not Path("model.checkpoint.safetensors").exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert not Path("model").exists()
+
+    train("-o", "model", "--epochs", 2, "--seed", 1).assert_refused("other seed")
+    assert "Resuming" in train("-o", "model", "--epochs", 2).err
+    assert Path("model/model.onnx").read_bytes() == Path("whole/model.onnx").read_bytes()
+
+
+def test_the_seed_matters_and_a_kept_checkpoint_exports_again(train):
+    def graph(*arguments, recipe=""):
+        result = train("-o", "model", "--epochs", 1, *arguments, recipe=recipe)
+        return Path("model/model.onnx").read_bytes(), "Epoch 1" in result.err
+
+    first, trained = graph("--checkpoint", "kept")
+    assert trained and graph("--seed", 7)[0] != first
+    exact, trained = graph("--checkpoint", "kept", recipe="quantise = false")
+    assert not trained and len(exact) > len(first)
+
+
+def test_an_export_that_disagrees_with_torch_is_not_saved(train, monkeypatch):
+    def spoiled(model, *arguments):
+        model.head.bias.data += 1
+        return fused.fused_graph(model, *arguments)
+
+    monkeypatch.setattr(export, "fused_graph", spoiled)
+    train("-o", "model", "--epochs", 1).assert_refused("differ from torch's")
+    assert not Path("model").exists() and Path("model.checkpoint.safetensors").exists()
+
+
+def test_padding_does_not_change_the_loss(train):
+    settings = Settings(base="base", window=32)
+    job = JointJob(load_groups(Path("data"), ()), settings, torch.device("cpu"))
+    job.model.eval()
+    examples = sorted((e for batch in job.batches(0) for e in batch), key=lambda e: len(e.chains))
+    short, long = examples[0], examples[-1]
+    apart = job.loss([short]) + job.loss([long])
+    assert job.loss([short, long]).item() == pytest.approx(apart.item(), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "recipe", "phrase"),
+    [
+        (["--base", "data"], "", "cannot load the base model 'data'"),
+        (["--epochs", "0"], "", "epochs is 0"),
+        (["-o", "data"], "", "not just a model"),
+        (["--checkpoint", "model/state"], "", "inside the model folder"),
+        (["--checkpoint", "recipe.toml"], "", "not a usable checkpoint"),
+        (["--recipe", "gone.toml"], "", "gone.toml"),
+        ([], "epoch = 3", "unknown setting 'epoch'"),
+        ([], 'lower = "yes"', "lower is 'yes'"),
+        ([], "lower =", "not valid TOML"),
+        ([], 'data = ["swda"]', "lists of folder names"),
+        ([], 'data = [["gone"]]', "train.jsonl and val.jsonl"),
+    ],
+)
+def test_mistakes_are_refused_before_training(train, arguments, recipe, phrase):
+    result = train("-o", "model", *arguments, recipe=recipe)
+    result.assert_refused(phrase)
+    assert "Epoch" not in result.err and not Path("model").exists()
+
+
+def test_a_window_longer_than_the_bases_positions_is_refused(cli, train):
+    cli("train", "data", "--base", "base", "-o", "model").assert_refused("40 positions")
+
+
+def test_a_conversation_in_two_splits_is_refused(train):
+    shutil.copy("data/train.jsonl", "data/val.jsonl")
+    train("-o", "model").assert_refused("also in train.jsonl")
+
+
+def test_the_bundled_model_is_the_committed_recipes(example):
+    root = example.parents[1]
+    manifest = json.loads((root / "src/dialact/model/manifest.json").read_text())
+    recipe = vars(read_recipe(root / "recipes/bundled.toml"))
+    assert manifest["training"]["settings"] == json.loads(json.dumps(recipe))
