@@ -63,7 +63,7 @@ def test_colons_inside_a_turn_are_not_speakers(read):
 
 
 def test_a_rows_time_is_shared_among_its_words(read):
-    c = read("a.csv", "speaker;text;start;end\nA;one two;1,5;0:00:03.5\nB;three;4;\n")
+    c = read("a.csv", "speaker;text;start;end\nA;one two;1,5;0:00:03.5\nB;three;4;NA\n")
     assert [(w.start, w.end) for w in c.words] == [(1.5, 2.5), (2.5, 3.5), (4, None)]
 
 
@@ -94,7 +94,7 @@ def test_interleaved_conversations_are_gathered(tmp_path):
         ("a.jsonl", "[1]", "one object"),
         ("a.jsonl", '{"speaker": "A"}', 'no "text" field'),
         ("a.jsonl", '{"speaker": "A", "text": ["hi"]}', '"text" must be text'),
-        ("a.jsonl", '{"speaker": "A", "text": "hi", "start": NaN}', '"start"'),
+        ("a.jsonl", '{"speaker": "A", "text": "hi", "start": Infinity}', '"start"'),
         ("a.jsonl", '{"speaker": "A", "text": "hi", "resumed": "maybe"}', "true or false"),
         ("a.txt", "\njust prose\nA: hi", "line 2: 'just prose' does not start with a speaker"),
         ("a.vtt", "WEBVTT\n", r"does not read \.vtt"),

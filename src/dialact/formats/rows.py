@@ -10,9 +10,10 @@ from dialact.core.conversation import Conversation, Segment, split_words
 from dialact.core.errors import DialactError
 
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)")
+_MISSING = ("", "na", "n/a", "nan", "null")  # as R, pandas and databases write an empty cell
 _TRUTH = {
     **dict.fromkeys(("true", "yes", "1"), True),
-    **dict.fromkeys(("false", "no", "0", ""), False),
+    **dict.fromkeys(("false", "no", "0", *_MISSING), False),
 }
 
 
@@ -51,7 +52,7 @@ def parse_row(line: int, record: Mapping[str, object]) -> Row:
         return sys.intern(" ".join(text(key).split()))
 
     def number(key: str, wanted: str) -> float | None:
-        if not (value := text(key).replace(",", ".")):
+        if (value := text(key).replace(",", ".")).lower() in _MISSING:
             return None
         if clock := _CLOCK.fullmatch(value):
             hours, minutes, seconds = (float(part or 0) for part in clock.groups())

@@ -118,7 +118,10 @@ def _lines(path: Path | None) -> list[str]:
     if not text.strip():
         raise DialactError("it is empty. Give a transcript with at least one turn.")
     if "\0" in text:
-        raise DialactError("not text, or UTF-16 without a byte order mark. Save it as UTF-8 text.")
+        raise DialactError(
+            "it holds NUL bytes, so is not text, or is UTF-16 without a byte order mark. "
+            "Save it as UTF-8 text."
+        )
     return io.StringIO(text, newline=None).readlines()
 
 
