@@ -55,11 +55,39 @@ def test_a_blank_speaker_cell_means_as_above(read):
 
 
 def test_colons_inside_a_turn_are_not_speakers(read):
-    text = "Dr Lee: We met at\n10:30 and\nshe said: no. See\nhttp://example.org\nSpeaker 2:Oh: why?"
-    assert pairs(read("a.txt", text)) == [
-        ("Dr Lee", "We met at 10:30 and she said: no. See http://example.org"),
-        ("Speaker 2", "Oh: why?"),
-    ]
+    text = "Dr Lee: We met at\n10:30 and\nshe said: no. See\nhttp://example.org\nYe:s\n  First: so"
+    assert pairs(read("a.txt", text)) == [("Dr Lee", " ".join(text.split()[2:]))]
+
+
+@pytest.mark.parametrize("name", ["Male student", "van Dijk", "ann", "Student (off camera)", "S2"])
+def test_a_speaker_who_speaks_once(read, name):
+    text = f"Teacher: What? We need id, speaker, text, and time.\n{name}: A cat.\nTeacher:Yes."
+    assert [s.speaker for s in read("a.txt", text)] == ["Teacher", name, "Teacher"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "warning"),
+    [
+        ("a.csv", "speaker,text,notes\nA,Well, I think so\nB,Yes", "line 3 and the row above"),
+        ("a.tsv", 'speaker\ttext\nA\t"I will go\nB\tmm\nA\tand come"', "line 2: a quoted cell"),
+        ("a.csv", "A,early\nspeaker,text\nB,late", "line 1 was skipped"),
+        ("a.csv", CLEAN.encode("cp1252"), "read as Windows-1252"),
+        ("a.csv", "speaker,utterance,words\n" + "A,1,hi\n" * 9, "every text is a number"),
+        ("a.txt", "Date: May\n[00:01] Ann: Hello.", "line 2: '[00:01] Ann: Hello.' was read as"),
+        ("a.txt", "".join(f"{i} A: hi\n" for i in range(9)), "Is '1 A' really a speaker"),
+    ],
+)
+def test_a_doubtful_reading_comes_with_a_warning(read, caplog, name, content, warning):
+    read("clean.csv", CLEAN)
+    read(name, content)
+    [message] = caplog.messages
+    assert name in message and warning in message
+
+
+def test_rows_out_of_order_give_a_span_that_reads_back():
+    turns = [{"speaker": 1, "text": "x y", "start": t, "end": t + 1} for t in (10, 2)]
+    segment = dialact.Segment(Conversation.from_turns(turns).words)
+    assert (segment.speaker, segment.start, segment.end) == ("1", 2, 11)
 
 
 def test_a_rows_time_is_shared_among_its_words(read):
@@ -97,6 +125,8 @@ def test_interleaved_conversations_are_gathered(tmp_path):
         ("a.jsonl", '{"speaker": "A", "text": "hi", "start": Infinity}', '"start"'),
         ("a.jsonl", '{"speaker": "A", "text": "hi", "resumed": "maybe"}', "true or false"),
         ("a.txt", "\njust prose\nA: hi", "line 2: 'just prose' does not start with a speaker"),
+        ("a.json", '[\n {\n  "speaker": "A"', "JSON Lines"),
+        ("a.txt", "A: “hi” 你".encode()[:-1], "Save it as UTF-8"),
         ("a.vtt", "WEBVTT\n", r"does not read \.vtt"),
     ],
 )

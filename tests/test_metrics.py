@@ -120,3 +120,9 @@ def test_the_authors_scores_are_reproduced(cli, shared):
     assert f1s == [95.2818, 47.5363, 95.6587, 48.8159]
     perfect = run("", "--decoder", "paper")
     assert [round(perfect[key], 2) for key in ("dser", "der", "jointwer")] == [0.18, 7.04, 10.32]
+
+
+def test_a_prediction_in_another_tag_set_draws_a_warning(cli):
+    other = conversation("A s we left early", "A qy did you", "B aa yes")
+    result = cli("evaluate", save("r.jsonl", REFERENCE), save("p.jsonl", other))
+    assert result.status == 0 and "one tag set?" in result.err

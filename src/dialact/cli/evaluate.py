@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from dialact.core.errors import DialactError
 
 _MOST_RESAMPLES = 100_000
+_MOST_FOREIGN = 0.4
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,8 +48,14 @@ def run(options: Namespace) -> None:
         result = evaluate(reference, prediction, protocol)
     except DialactError as error:
         raise DialactError(f"{prediction.name} does not match {reference.name}: {error}") from None
-    if not any(row["reference"] and row["predicted"] for row in result["per_act"].values()):
-        print("Warning: the files share no act. Do they use one tag set?", file=sys.stderr)
+    acts = result["per_act"].values()
+    foreign = sum(row["predicted"] for row in acts if not row["reference"])
+    if foreign > _MOST_FOREIGN * result["predicted_segments"]:
+        print(
+            f"Warning: {foreign:,} predicted segments have acts that the reference never has. "
+            "Do both use one tag set?",
+            file=sys.stderr,
+        )
     if options.json:
         print(json.dumps(result))
     else:

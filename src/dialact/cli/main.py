@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -18,6 +19,11 @@ _COMMANDS = {
     "evaluate": evaluate,
     "train": train,
 }
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"Warning: {printable(record.getMessage())}", file=sys.stderr)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,6 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = parser.parse_args(arguments)
+    logging.getLogger("dialact").handlers = [_Warnings()]
+    logging.getLogger("bs4").setLevel(logging.ERROR)  # we refuse what it would warn of
     try:
         options.run(options)
         sys.stdout.flush()

@@ -47,10 +47,11 @@ def run(options: Namespace) -> None:
     if not options.inputs and sys.stdin.isatty():
         raise DialactError("name a transcript, as in `dialact tag call.csv`, or pipe one in")
     output = None if options.output == Path("-") else options.output
+    inputs = options.inputs or [STDIN]
     if output:
-        _check_output(output, options.inputs)
+        _check_output(output, ["/dev/stdin" if name == STDIN else name for name in inputs])
     write = _WRITERS[options.format or _format_of(output)]
-    transcripts = open_transcripts(options.inputs or [STDIN])
+    transcripts = open_transcripts(inputs)
     tagged = load(options.model, threads=options.threads).pipe(
         chain.from_iterable(transcripts), tagset=options.tagset, keep_segments=options.keep_segments
     )

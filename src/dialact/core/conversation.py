@@ -56,11 +56,18 @@ class Segment:
 
     @property
     def start(self) -> float | None:
-        return self.words[0].start
+        if self.words[0].start is None:
+            return None
+        return min(word.start for word in self.words if word.start is not None)
 
     @property
     def end(self) -> float | None:
-        return self.words[-1].end
+        if self.words[-1].end is None:
+            return None
+        return max(word.end for word in self.words if word.end is not None)
+
+    def __repr__(self) -> str:
+        return f"<Segment {self.speaker}: {self.text!r:.200} act={self.act!r}>"
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,9 @@ class Conversation:
     @cached_property
     def words(self) -> tuple[Word, ...]:
         return tuple(word for segment in self.segments for word in segment.words)
+
+    def __repr__(self) -> str:
+        return f"<Conversation {self.id!r} of {len(self)} segments>"
 
     def __iter__(self) -> Iterator[Segment]:
         return iter(self.segments)
@@ -90,19 +100,30 @@ class Conversation:
 
     @classmethod
     def from_turns(
-        cls, turns: Iterable[tuple[str, str] | Mapping[str, str]], id: str = "conversation"
+        cls, turns: Iterable[tuple[str, str] | Mapping[str, object]], id: str = "conversation"
     ) -> Conversation:
-        """Build one from `(speaker, text)` pairs or `{"speaker": ..., "text": ...}` mappings."""
+        """Build one from `(speaker, text)` pairs, or mappings that may add `start` and `end`."""
         segments = []
         for number, turn in enumerate(turns, 1):
-            match turn:
-                case (str(speaker), str(text)) | {"speaker": str(speaker), "text": str(text)}:
-                    if words := split_words(text, speaker):
+            keys = ("speaker", "text", "start", "end")
+            fields = (
+                [turn.get(key) for key in keys]
+                if isinstance(turn, Mapping)
+                else [*turn, None, None]
+            )
+            match fields:
+                case [
+                    str() | int() as speaker,
+                    str(text),
+                    float() | int() | None as start,
+                    float() | int() | None as end,
+                ] if not isinstance(turn, str):
+                    if words := split_words(text, str(speaker), start, end):
                         segments.append(Segment(words))
                 case _:
                     raise DialactError(
-                        f"turn {number} must be a (speaker, text) pair of strings, "
-                        "or a mapping with those two keys"
+                        f"turn {number} must be a (speaker, text) pair, or a mapping with those "
+                        "keys and perhaps start and end in seconds"
                     )
         return cls(id, tuple(segments))
 

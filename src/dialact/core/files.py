@@ -12,7 +12,8 @@ from typing import TextIO
 def staged(path: Path) -> Iterator[Path]:
     """Yield a scratch path beside `path`; the file or folder made there replaces it on success."""
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.parent.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".dialact-{uuid.uuid4().hex[:12]}.tmp")
     old = scratch.with_suffix(".old")
     try:
@@ -23,10 +24,15 @@ def staged(path: Path) -> Iterator[Path]:
             shutil.copymode(path, scratch)
         scratch.replace(path)
         shutil.rmtree(old, ignore_errors=True)
+    except OSError as error:
+        if error.filename == str(scratch):  # the user knows nothing of that name
+            error.filename = str(path)
+        raise
     finally:
         if scratch.is_dir():
             shutil.rmtree(scratch)
-        scratch.unlink(missing_ok=True)
+        elif scratch.exists():
+            scratch.unlink()
 
 
 @contextmanager

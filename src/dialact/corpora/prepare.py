@@ -45,5 +45,5 @@ def prepare(
             stream = files.enter_context(atomic_text(folder / f"{split}.jsonl"))
             jsonl.write(checked(source, split), stream)
         about = {"tagset": tagset, "credit": corpus.credit, "terms": corpus.terms}
-        json.dump(about, files.enter_context(atomic_text(folder / ABOUT)), indent=2)
+        files.enter_context(atomic_text(folder / ABOUT)).write(json.dumps(about, indent=2) + "\n")
     return sizes

@@ -22,7 +22,7 @@ def read(lines: Iterable[str]) -> Iterator[Row]:
             raise RowError(
                 number,
                 f"not valid JSON ({getattr(error, 'msg', error)}). "
-                "Each line must hold one whole object.",
+                "Save it as JSON Lines, with one whole object on each line.",
             ) from None
         if not isinstance(fields, dict):
             raise RowError(number, 'each line must hold one object with "speaker" and "text"')

@@ -30,6 +30,7 @@ class Row(NamedTuple):
     start: float | None = None
     end: float | None = None
     resumed: bool = False
+    doubt: str | None = None  # a warning, where the file may have meant something else
 
 
 class RowError(DialactError):
@@ -46,7 +47,8 @@ def parse_row(line: int, record: Mapping[str, object]) -> Row:
         value = record.get(key)
         if isinstance(value, bool) or not isinstance(value, str | int | float | None):
             raise RowError(line, f'"{key}" must be text, not {value!r:.40}')
-        return "" if value is None else str(value).strip()
+        missing = value is None or (isinstance(value, float) and math.isnan(value))
+        return "" if missing else str(value).strip()
 
     def name(key: str) -> str:
         return sys.intern(" ".join(text(key).split()))
@@ -74,7 +76,7 @@ def parse_row(line: int, record: Mapping[str, object]) -> Row:
         raise RowError(line, f'"resumed" is {record["resumed"]!r:.40}, but must be true or false')
     return Row(
         line,
-        name("conversation"),
+        name("conversation") or name("conversation_id"),
         name("speaker"),
         text("text"),
         name("act") or None,

@@ -46,16 +46,21 @@ def read(lines: Sequence[str]) -> Iterator[Row]:
             raise RowError(header.line, f'two columns are named "{name}". Rename one of them.')
     ours = set(FIELDS) <= set(header.columns)
     above = {"conversation": "", "speaker": ""}
+    width = 0
     for number, cells in _records(lines, header):
         if ours:
             cells = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
         record = dict(zip(header.columns, cells, strict=False))
-        if not ours:  # in a sheet, a blank or merged cell means "as above"
-            if record.get("conversation", "").strip() not in ("", above["conversation"]):
-                above["speaker"] = ""
-            above = {key: record.get(key, "").strip() or value for key, value in above.items()}
-            record |= above
-        yield parse_row(number, record)
+        # In a sheet, a blank or merged cell means "as above".
+        if record.get("conversation", "").strip() not in ("", above["conversation"]):
+            above["speaker"] = ""
+        above = {key: record.get(key, "").strip() or value for key, value in above.items()}
+        row = parse_row(number, record | above)
+        doubt = _doubt(row, header, ragged=width not in (0, len(cells)))
+        if not width:
+            doubt = doubt or _rows_above(lines, header)
+        width = len(cells)
+        yield row._replace(doubt=doubt) if doubt else row
 
 
 def write(conversations: Iterable[Conversation], stream: TextIO, separator: str = ",") -> None:
@@ -107,6 +112,29 @@ def _records(lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[s
         ) from None
 
 
+def _doubt(row: Row, header: Header, ragged: bool) -> str | None:
+    if ragged and header.columns[-1] != "text":
+        return (
+            f"line {row.line} and the row above it have different numbers of cells. Text that "
+            f"holds {header.separator!r} must be in double quotes, or it loses words."
+        )
+    if "\n" in row.text and re.search(rf"\n.*\S{re.escape(header.separator)}\S", row.text):
+        return (
+            f"line {row.line}: a quoted cell runs over lines that look like rows. If they are, "
+            'put each cell with a quotation mark in double quotes, and double the mark ("").'
+        )
+    return None
+
+
+def _rows_above(lines: Sequence[str], header: Header) -> str | None:
+    for number, line in enumerate(lines[: header.line - 1], 1):
+        if sum(map(bool, _columns(line, header.separator))) >= sum(map(bool, header.columns)):
+            return (
+                f"line {number} was skipped as a title. If it is a row, move the header above it."
+            )
+    return None
+
+
 def _columns(line: str, separator: str) -> list[str]:
     return _names(next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), []))
 
@@ -125,6 +153,6 @@ def _missing_columns(lines: Sequence[str]) -> str:
     )
     missing = " or ".join(f'"{name}"' for name in ("speaker", "text") if name not in likeliest)
     return (
-        f"no {missing} column among {', '.join(likeliest)!r:.120}. "
+        f"no {missing} column; the file starts with {top[0].strip()!r:.80}. "
         'Start the table with a header that names the columns "speaker" and "text".'
     )
