@@ -13,6 +13,7 @@ import dialact
 from dialact.training import export, fused
 from dialact.training.data import load_groups
 from dialact.training.joint import JointJob
+from dialact.training.loop import schedule
 from dialact.training.settings import Settings, read_recipe
 
 TALK = "A: I like tea. Do you like jazz?\nB: uh-huh i like rain do you like maps\n"
@@ -101,6 +102,14 @@ def test_an_export_that_disagrees_with_torch_is_not_saved(train, monkeypatch):
     monkeypatch.setattr(export, "fused_graph", spoiled)
     train("-o", "model", "--epochs", 1).assert_refused("differ from torch's")
     assert not Path("model").exists() and Path("model.checkpoint.safetensors").exists()
+
+
+def test_the_schedule_rises_falls_and_ends_at_zero():
+    def rates(**settings):
+        return [schedule(done, Settings(warm_up=0.2, **settings)) for done in (0.5, 1, 3, 3.5, 4)]
+
+    assert rates(epochs=5) == pytest.approx([0.5, 1, 0.5, 0.375, 0.25])
+    assert rates(epochs=4, decay_epochs=5) == pytest.approx([0.5, 1, 0.5, 0.25, 0])
 
 
 def test_padding_does_not_change_the_loss(train):

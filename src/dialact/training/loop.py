@@ -64,6 +64,17 @@ def fit(job: Trainable[Batch], settings: Settings, checkpoint: Checkpoint) -> Pr
     return progress
 
 
+def schedule(epochs_done: float, settings: Settings) -> float:
+    """The share of the peak learning rate: a linear rise, then a linear fall."""
+    span = max(settings.decay_epochs, settings.epochs)
+    done = epochs_done / span
+    rise, fall = done / (settings.warm_up or done), (1 - done) / (1 - settings.warm_up)
+    last = settings.epochs - 1
+    if epochs_done > last:  # the last epoch ends at zero, wherever the fall was heading
+        fall = (1 - last / span) / (1 - settings.warm_up) * (settings.epochs - epochs_done)
+    return min(rise, fall)
+
+
 def _run_epoch(
     job: Trainable[Batch],
     optimiser: torch.optim.Optimizer,
@@ -82,8 +93,7 @@ def _run_epoch(
         maxinterval=60,
     ) as bar:
         for batch in batches[progress.step :]:
-            done = (progress.epoch + (progress.step + 0.5) / len(batches)) / settings.epochs
-            rate = min(done / (settings.warm_up or done), (1 - done) / (1 - settings.warm_up))
+            rate = schedule(progress.epoch + (progress.step + 0.5) / len(batches), settings)
             for group in optimiser.param_groups:
                 group["lr"] = settings.learning_rate * rate * group["scale"]
             # Seeding each step makes a resumed run equal to an undisturbed one.

@@ -14,6 +14,7 @@ _RANGES = {
     "batch": (1, 65_536),
     "learning_rate": (1e-9, 1),
     "warm_up": (0, 0.9),
+    "decay_epochs": (0, 10_000),
     "lower": (0, 1),
     "without_dashes": (0, 1),
     "given_segments": (0, 1),
@@ -35,6 +36,7 @@ class Settings:
     batch: int = 16
     learning_rate: float = 2e-4
     warm_up: float = 0.05
+    decay_epochs: int = 0
     lower: float = 0.4
     without_dashes: float = 0.4
     given_segments: float = 0.1
