@@ -72,3 +72,14 @@ def tiny_model():
 @pytest.fixture(scope="session")
 def tagger():
     return dialact.load()
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Saves text or bytes under a name, and reads the one conversation in it."""
+
+    def read(name, content, **options):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return dialact.read(tmp_path / name, **options)
+
+    return read

@@ -4,28 +4,16 @@ import os
 
 import pytest
 from hypothesis import given
+from samples import pairs
 from strategies import turns
 
 import dialact
 from dialact import Conversation, DialactError
 from dialact.core.files import atomic_text
-from dialact.formats import jsonl, table, transcript
+from dialact.formats import delimited, jsonl, source
 
 TURNS = [("Zoë", "Well, it’s a café."), ("Bo", "Is it?")]
 CLEAN = 'speaker,text\nZoë,"Well, it’s a café."\nBo,Is it?\n'
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return dialact.read(tmp_path / name)
-
-    return read
-
-
-def pairs(conversation):
-    return [(segment.speaker, segment.text) for segment in conversation]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -73,7 +61,9 @@ def test_a_speaker_who_speaks_once(read, name):
         ("a.csv", "A,early\nspeaker,text\nB,late", "line 1 was skipped"),
         ("a.csv", CLEAN.encode("cp1252"), "read as Windows-1252"),
         ("a.csv", "speaker,utterance,words\n" + "A,1,hi\n" * 9, "every text is a number"),
-        ("a.txt", "Date: May\n[00:01] Ann: Hello.", "line 2: '[00:01] Ann: Hello.' was read as"),
+        ("a.txt", "A: so\nand then she said: no", "line 2: 'and then she said: no' was read as"),
+        ("a.txt", "Interview 3\nA: hi\nB: hi\nA: so", "line 1: 'Interview 3' has no speaker"),
+        ("a.txt", "Just some prose.", "one person's words"),
         ("a.txt", "".join(f"{i} A: hi\n" for i in range(9)), "Is '1 A' really a speaker"),
     ],
 )
@@ -109,7 +99,7 @@ def test_interleaved_conversations_are_gathered(tmp_path):
         ("a.csv", " \n", "it is empty"),
         ("a.csv", "speaker,text\nA,\n", "no words"),
         ("a.csv", "speaker,words\nA,hi\n", 'no "text" column'),
-        ("a.csv", "who;text\nA;hi\n", 'no "speaker" column'),
+        ("a.csv", "whom;text\nA;hi\n", 'no "speaker" column'),
         ("a.csv", "speaker,text,Text\nA,hi,ho\n", "line 1: two columns"),
         ("a.csv", "speaker,text\nA,hi\nB,well, no\n", "line 3: more cells"),
         ("a.csv", "speaker,text,\nB,well, no\n", "line 2: more cells"),
@@ -124,10 +114,9 @@ def test_interleaved_conversations_are_gathered(tmp_path):
         ("a.jsonl", '{"speaker": "A", "text": ["hi"]}', '"text" must be text'),
         ("a.jsonl", '{"speaker": "A", "text": "hi", "start": Infinity}', '"start"'),
         ("a.jsonl", '{"speaker": "A", "text": "hi", "resumed": "maybe"}', "true or false"),
-        ("a.txt", "\njust prose\nA: hi", "line 2: 'just prose' does not start with a speaker"),
-        ("a.json", '[\n {\n  "speaker": "A"', "JSON Lines"),
+        ("a.json", '[\n {\n  "speaker": "A"', "line 3: not valid JSON"),
         ("a.txt", "A: “hi” 你".encode()[:-1], "Save it as UTF-8"),
-        ("a.vtt", "WEBVTT\n", r"does not read \.vtt"),
+        ("a.vtt", "WEBVTT\n", "no cue"),
     ],
 )
 def test_a_faulty_file_is_refused_by_name_and_cause(read, name, content, message):
@@ -136,12 +125,12 @@ def test_a_faulty_file_is_refused_by_name_and_cause(read, name, content, message
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(transcript, "LARGEST_FILE", 10)
+    monkeypatch.setattr(source, "LARGEST_FILE", 10)
     with pytest.raises(DialactError, match="larger than the limit"):
         read("a.csv", CLEAN)
 
 
-@pytest.mark.parametrize(("name", "write"), [("a.csv", table.write), ("a.jsonl", jsonl.write)])
+@pytest.mark.parametrize(("name", "write"), [("a.csv", delimited.write), ("a.jsonl", jsonl.write)])
 @given(turns)
 def test_what_is_written_reads_back(read, name, write, rows):
     conversation, stream = Conversation.from_turns(rows, id="=c"), io.StringIO()
@@ -156,7 +145,7 @@ def test_speaker_text_reads_back(read, rows):
 
 def test_no_cell_starts_like_a_formula():
     stream = io.StringIO()
-    table.write([Conversation.from_turns([("@a", "=1+1"), ("+b", "- so")], id="-c")], stream)
+    delimited.write([Conversation.from_turns([("@a", "=1+1"), ("+b", "- so")], id="-c")], stream)
     rows = list(csv.reader(io.StringIO(stream.getvalue())))
     assert [row[:3] for row in rows[1:]] == [["'-c", "'@a", "'=1+1"], ["'-c", "'+b", "'- so"]]
 

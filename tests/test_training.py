@@ -114,7 +114,7 @@ def test_the_schedule_rises_falls_and_ends_at_zero():
 
 def test_padding_does_not_change_the_loss(train):
     settings = Settings(base="base", window=32)
-    job = JointJob(load_groups(Path("data"), ()), settings, torch.device("cpu"))
+    job = JointJob(load_groups([Path("data")], ()), settings, torch.device("cpu"))
     job.model.eval()
     examples = sorted((e for batch in job.batches(0) for e in batch), key=lambda e: len(e.chains))
     short, long = examples[0], examples[-1]
@@ -158,3 +158,13 @@ def test_the_bundled_model_is_the_committed_recipes(example):
     manifest = json.loads((root / "src/dialact/model/manifest.json").read_text())
     recipe = vars(read_recipe(root / "recipes/bundled.toml"))
     assert manifest["training"]["settings"] == json.loads(json.dumps(recipe))
+
+
+def test_labelled_files_in_other_formats_train_with_some_held_out(cli, train, tiny_model):
+    for name in ("train0", "train1", "train2", "train3"):
+        rows = [r for r in Path("data/train.jsonl").read_text().splitlines() if f'"{name}"' in r]
+        cli("tag", "--model", tiny_model, "-o", f"{name}.eaf", stdin="\n".join(rows))
+    Path("recipe.toml").write_text(RECIPE)
+    result = cli("train", *sorted(Path().glob("*.eaf")), *COMMAND[2:], "-o", "model", "--epochs", 8)
+    assert "3 acts, 108 training segments" in result.err
+    assert [act for _, act in tagged(cli)][:3] == ["tell", "ask", "nod"]

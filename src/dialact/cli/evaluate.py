@@ -4,6 +4,7 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 
+from dialact.cli import inputs
 from dialact.core.errors import DialactError
 
 _MOST_RESAMPLES = 100_000
@@ -12,7 +13,7 @@ _MOST_FOREIGN = 0.4
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("reference", metavar="REFERENCE", help="labelled segments, as JSONL or a table")
+    add("reference", metavar="REFERENCE", help="a labelled transcript")
     add("prediction", metavar="PREDICTION", help="the same words with a system's segments and acts")
     add("--json", action="store_true", help="print one JSON object")
     add(
@@ -30,6 +31,7 @@ def configure(parser: ArgumentParser) -> None:
         help="resamples for the intervals; 0 for none (default: 1000)",
     )
     add("--seed", type=int, default=0, metavar="N", help="for the resamples (default: 0)")
+    inputs.add_flags(parser)
 
 
 def run(options: Namespace) -> None:
@@ -39,8 +41,8 @@ def run(options: Namespace) -> None:
 
     if not 0 <= options.bootstrap <= _MOST_RESAMPLES or options.seed < 0:
         raise DialactError(f"--bootstrap must be from 0 to {_MOST_RESAMPLES}, and --seed 0 or more")
-    reference = open_transcript(options.reference, labelled=True)
-    prediction = open_transcript(options.prediction, labelled=True)
+    reference = open_transcript(options.reference, inputs.reading(options), labelled=True)
+    prediction = open_transcript(options.prediction, inputs.reading(options), labelled=True)
     protocol = Protocol(
         options.decoder == "paper", options.count_turns, options.bootstrap, options.seed
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from dialact.cli import inputs
 from dialact.core.errors import DialactError
 from dialact.report.terminal import write_table
 
@@ -14,7 +15,13 @@ _EXTRA = ("torch", "transformers", "safetensors", "onnx", "onnxscript")
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", type=Path, metavar="DATA", help="a folder with train.jsonl and val.jsonl")
+    add(
+        "data",
+        type=Path,
+        nargs="+",
+        metavar="DATA",
+        help="a folder with train.jsonl and val.jsonl, or labelled transcripts",
+    )
     add("-o", "--output", type=Path, required=True, metavar="MODEL", help="the folder to write")
     add(
         "--base",
@@ -30,6 +37,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="keep the checkpoint here; default: beside MODEL, until the run ends",
     )
+    inputs.add_flags(parser)
 
 
 def run(options: Namespace) -> None:
@@ -46,7 +54,9 @@ def run(options: Namespace) -> None:
 
     from dialact.training.run import train
 
-    manifest = train(options.data, options.output, settings, options.checkpoint)
+    manifest = train(
+        options.data, options.output, settings, options.checkpoint, inputs.reading(options)
+    )
     rows = (
         (row["tagset"], row["split"], row["text"], f"{row['dser']:.2f}", f"{row['der']:.2f}")
         for row in manifest.scores

@@ -72,10 +72,14 @@ class Segment:
 
 @dataclass(frozen=True)
 class Conversation:
-    """A transcript as a sequence of segments: the rows it came in, or those that a model found."""
+    """A transcript as a sequence of segments: the rows it came in, or those that a model found.
+
+    With `rows_bind`, as in chat, no segment may run from one row into the next.
+    """
 
     id: str
     segments: tuple[Segment, ...]
+    rows_bind: bool = False
 
     @cached_property
     def words(self) -> tuple[Word, ...]:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import TextIO
+from typing import Any, TextIO
 
 from dialact.core.conversation import Conversation
 from dialact.formats.rows import Row, RowError, parse_row
@@ -12,24 +12,33 @@ from dialact.formats.rows import Row, RowError, parse_row
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def read(lines: Iterable[str]) -> Iterator[Row]:
+def values(lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
+    """Each line's number and value."""
     for number, line in enumerate(lines, 1):
-        if not (line := line.strip().removeprefix("\ufeff")):
-            continue
-        try:
-            fields = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            raise RowError(
-                number,
-                f"not valid JSON ({getattr(error, 'msg', error)}). "
-                "Save it as JSON Lines, with one whole object on each line.",
-            ) from None
-        if not isinstance(fields, dict):
-            raise RowError(number, 'each line must hold one object with "speaker" and "text"')
-        for key in ("speaker", "text"):
-            if key not in fields:
-                raise RowError(number, f'no "{key}" field; each record needs "speaker" and "text"')
-        yield parse_row(number, fields)
+        if line := line.strip().removeprefix("\ufeff"):
+            yield number, parse(line, number)
+
+
+def parse(text: str, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise RowError(first_line, "the JSON is nested too deeply to be a transcript") from None
+    except ValueError as error:
+        raise RowError(
+            first_line + getattr(error, "lineno", 1) - 1,
+            f"not valid JSON ({getattr(error, 'msg', error)}). It may be cut short or edited. "
+            "Give one whole JSON value, or one whole object on each line.",
+        ) from None
+
+
+def record_row(number: int, fields: object) -> Row:
+    if not isinstance(fields, dict):
+        raise RowError(number, 'each record must be one object with "speaker" and "text"')
+    for key in ("speaker", "text"):
+        if key not in fields:
+            raise RowError(number, f'no "{key}" field; each record needs "speaker" and "text"')
+    return parse_row(number, fields)
 
 
 def write(conversations: Iterable[Conversation], stream: TextIO) -> None:

@@ -3,13 +3,16 @@
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from dialact.core.conversation import Conversation, Segment, split_words
+from dialact.core.conversation import Conversation, Segment, Word, split_words
 from dialact.core.errors import DialactError
 
-_CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)")
+UNKNOWN = "Unknown"  # the speaker of words that a file gives to none of its speakers
+
+_CLOCK = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):(\d\d(?:\.\d+)?)")
+_TIME = "seconds (12.5) or a time (0:00:12.5)"
 _MISSING = ("", "na", "n/a", "nan", "null")  # as R, pandas and databases write an empty cell
 _TRUTH = {
     **dict.fromkeys(("true", "yes", "1"), True),
@@ -17,10 +20,19 @@ _TRUTH = {
 }
 
 
-class Row(NamedTuple):
-    """A segment record as read. Rows are far smaller than words, so a whole file's are kept."""
+class Part(NamedTuple):
+    """Some of a row's words and their act. If `continued`, the segment began in the row before."""
 
-    line: int
+    size: int
+    act: str | None
+    resumed: bool = False
+    continued: bool = False
+
+
+class Row(NamedTuple):
+    """A record, cue or annotation. Rows are far smaller than words, so a whole file's are kept."""
+
+    line: int  # 0 in a format without lines
     conversation: str
     speaker: str
     text: str
@@ -31,20 +43,34 @@ class Row(NamedTuple):
     end: float | None = None
     resumed: bool = False
     doubt: str | None = None  # a warning, where the file may have meant something else
+    times: tuple[
+        tuple[float | None, float | None], ...
+    ] = ()  # each word's, where the file has them
+    parts: tuple[Part, ...] = ()  # in place of `act`, where the row is not one whole segment
+    ref: int = 0  # where the reader's own writer finds the row again
+    file: int = 0  # among files that were merged
+
+    def words(self) -> tuple[Word, ...]:
+        if not self.times:
+            return split_words(self.text, self.speaker, self.start, self.end)
+        timed = zip(self.text.split(), self.times, strict=True)
+        return tuple(Word(text, self.speaker, *times) for text, times in timed)
 
 
 class RowError(DialactError):
     """A fault on one line of a file whose name the caller will add."""
 
     def __init__(self, line: int, problem: str) -> None:
-        super().__init__(f"line {line}: {problem}")
+        super().__init__(f"line {line}: {problem}" if line else problem)
+        self.line = line
 
 
 def parse_row(line: int, record: Mapping[str, object]) -> Row:
     """Check a record from JSON or a table, and convert its fields."""
 
     def text(key: str) -> str:
-        value = record.get(key)
+        if type(value := record.get(key, "")) is str:
+            return value.strip()
         if isinstance(value, bool) or not isinstance(value, str | int | float | None):
             raise RowError(line, f'"{key}" must be text, not {value!r:.40}')
         missing = value is None or (isinstance(value, float) and math.isnan(value))
@@ -66,7 +92,7 @@ def parse_row(line: int, record: Mapping[str, object]) -> Row:
             pass
         raise RowError(line, f'"{key}" is {text(key)!r:.40}, but must be {wanted}, or empty')
 
-    start, end = (number(key, "seconds (12.5) or a time (0:00:12.5)") for key in ("start", "end"))
+    start, end = number("start", _TIME), number("end", _TIME)
     if start is not None and end is not None and end < start:
         raise RowError(
             line, f'"end" ({end:g}) is before "start" ({start:g}). Correct or empty one.'
@@ -88,20 +114,24 @@ def parse_row(line: int, record: Mapping[str, object]) -> Row:
     )
 
 
-def conversations(rows: Iterable[Row], default_id: str) -> Iterator[Conversation]:
-    """Gather rows by conversation, in order of first appearance, making words only on demand."""
-    groups: dict[str, list[Row]] = {}
+def conversation_of(name: str, rows: Iterable[Row], rows_bind: bool = False) -> Conversation:
+    """A conversation whose segments are the rows or, where these are labelled, their parts."""
+    segments: list[tuple[list[Word], Row, Part]] = []
     for row in rows:
-        groups.setdefault(row.conversation or default_id, []).append(row)
-    for name, group in groups.items():
-        segments = (
-            Segment(
-                split_words(row.text, row.speaker, row.start, row.end),
-                row.act,
-                row.act_name,
-                row.confidence,
-                row.resumed,
-            )
-            for row in group
-        )
-        yield Conversation(name, tuple(segments))
+        words, start = row.words(), 0
+        for part in row.parts or [Part(len(words), row.act, row.resumed)]:
+            own, start = words[start : start + part.size], start + part.size
+            if part.continued and segments and segments[-1][1].speaker == row.speaker:
+                segments[-1][0].extend(own)
+            else:
+                segments.append((list(own), row, part))
+    return Conversation(
+        name,
+        tuple(
+            Segment(tuple(own), part.act, None, None, part.resumed or part.continued)
+            if row.parts
+            else Segment(tuple(own), part.act, row.act_name, row.confidence, part.resumed)
+            for own, row, part in segments
+        ),
+        rows_bind,
+    )

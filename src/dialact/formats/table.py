@@ -1,158 +1,133 @@
-"""CSV and TSV tables."""
+"""Rows and columns, whether from CSV, a workbook or a Word table."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TextIO
+from itertools import islice
+from typing import NamedTuple
 
-from dialact.core.conversation import FIELDS, Conversation
+from dialact.core.conversation import FIELDS
 from dialact.core.errors import DialactError
+from dialact.formats.labels import SEPARATOR, Placed, with_label
 from dialact.formats.rows import Row, RowError, parse_row
+from dialact.formats.source import Options
 
-_SEPARATORS = ",;\t|"
-_MOST_TITLE_LINES = 30
-_SYNONYMS = {
-    **dict.fromkeys(("utterance", "sentence", "transcript"), "text"),
-    "conversation_id": "conversation",
+Record = tuple[int, list[str]]  # a line's number and its cells
+
+MOST_TITLE_LINES = 30
+ADDED = ("act", "act_name", "confidence")
+_OURS = "dialact_"  # goes before the added names, where a table has one of them already
+
+# Each field's usual names, the best first.
+_NAMES = {
+    "conversation": "conversation conversation_id dialogue_id dialog_id call_id session_id",
+    "speaker": "speaker speaker_name speaker_id speaker_label participant role who caller",
+    "text": "text utterance_text transcript transcription sentence utterance content message",
+    "act": "dialact_act act dialogue_act dialog_act da act_tag",
+    "act_name": "dialact_act_name act_name",
+    "confidence": "dialact_confidence confidence",
+    "start": "start start_time starttime start_s begin begin_time onset start_ms",
+    "end": "end end_time endtime end_s stop offset end_ms",
+    "resumed": "resumed",
 }
-
-# A spreadsheet runs a cell that starts like a formula. A leading apostrophe keeps it text, and
-# is doubled where the text itself starts so, which lets the reader undo it exactly.
-_FORMULA = re.compile(r"'*[=+\-@]")
 
 
 class Header(NamedTuple):
     line: int
-    separator: str
-    columns: list[str]
+    names: list[str]
+    fields: dict[str, int]  # the column of each field that the table has
+
+    @property
+    def written_by_us(self) -> bool:
+        return all(field in self.fields for field in ADDED)
+
+    @property
+    def only_fields(self) -> bool:
+        """Whether segment records would keep all that the table has."""
+        return self.line == 1 and set(self.names) <= {*FIELDS, ""}
 
 
-def find_header(lines: Sequence[str]) -> Header | None:
-    """The first line that names a speaker and a text column, whatever separates them."""
-    for number, line in enumerate(lines[:_MOST_TITLE_LINES], 1):
-        for separator in _SEPARATORS:
-            columns = _columns(line, separator)
-            if {"speaker", "text"} <= set(columns):
-                return Header(number, separator, columns)
+def find_header(records: Iterable[Record], options: Options) -> Header | None:
+    """The first row that names a speaker and a text column."""
+    wanted = {field: names.split() for field, names in _NAMES.items()}
+    wanted |= {field: names_of([name]) for field, name in options.columns.items()}
+    needed = {"speaker", "text", *options.columns}
+    absent = {field for field, name in options.columns.items() if not name}
+    for line, cells in islice(records, MOST_TITLE_LINES):
+        names = names_of(cells)
+        fields = {
+            field: names.index(found[0])
+            for field, choices in wanted.items()
+            if (found := [name for name in choices if name and name in names])
+        }
+        if needed - absent <= fields.keys():
+            for column in fields.values():
+                if names.count(names[column]) > 1:
+                    raise RowError(line, f'two columns are named "{names[column]}". Rename one.')
+            return Header(line, names, fields)
     return None
 
 
-def read(lines: Sequence[str]) -> Iterator[Row]:
-    header = find_header(lines)
-    if header is None:
-        raise DialactError(_missing_columns(lines))
-    for name in FIELDS:
-        if header.columns.count(name) > 1:
-            raise RowError(header.line, f'two columns are named "{name}". Rename one of them.')
-    ours = set(FIELDS) <= set(header.columns)
+def no_header(records: Iterable[Record], options: Options) -> DialactError:
+    """The error for a table without a header, about the row most like one."""
+    wanted = {field: set(_NAMES[field].split()) for field in ("speaker", "text")}
+    wanted |= {field: set(names_of([name])) for field, name in options.columns.items() if name}
+
+    def missing(cells: list[str]) -> list[str]:
+        return [field for field, names in wanted.items() if names.isdisjoint(names_of(cells))]
+
+    rows = (cells for _, cells in records if "".join(cells).strip())
+    likeliest = min(rows, key=lambda cells: (len(missing(cells)), -len(cells)), default=[])
+    lacking = " or ".join(f'"{options.columns.get(field, field)}"' for field in missing(likeliest))
+    return DialactError(
+        f"no {lacking} column among {likeliest!r:.120}. Start the table with a header, and name "
+        "its columns so or give --column FIELD=NAME (--column speaker= if there are no speakers)."
+    )
+
+
+def rows(records: Iterable[Record], header: Header, doubts: list[str]) -> Iterator[Row]:
     above = {"conversation": "", "speaker": ""}
-    width = 0
-    for number, cells in _records(lines, header):
-        if ours:
-            cells = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
-        record = dict(zip(header.columns, cells, strict=False))
-        # In a sheet, a blank or merged cell means "as above".
-        if record.get("conversation", "").strip() not in ("", above["conversation"]):
-            above["speaker"] = ""
-        above = {key: record.get(key, "").strip() or value for key, value in above.items()}
-        row = parse_row(number, record | above)
-        doubt = _doubt(row, header, ragged=width not in (0, len(cells)))
-        if not width:
-            doubt = doubt or _rows_above(lines, header)
-        width = len(cells)
-        yield row._replace(doubt=doubt) if doubt else row
-
-
-def write(conversations: Iterable[Conversation], stream: TextIO, separator: str = ",") -> None:
-    writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
-    writer.writerow(FIELDS)
-    for conversation in conversations:
-        writer.writerows(map(_cell, record.values()) for record in conversation.records())
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
-
-
-def _records(lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:
-    """Each row below the header that has content, with the number of its first line."""
-    csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(
-        lines[header.line :], delimiter=header.separator, skipinitialspace=True, strict=True
-    )
-    width = max(i for i, name in enumerate(header.columns, 1) if name)
-    text_is_last = header.columns[width - 1] == "text"
-    needed = header.columns.index("text") + 1
-    number = header.line + 1
-    try:
-        for cells in reader:
-            # Cells under no name could be the rest of a text that was split at a separator.
-            if "".join(cells[width if text_is_last else len(header.columns) :]).strip():
-                raise RowError(
-                    number,
-                    "more cells than the header has names. Name every column, and put text "
-                    f"that holds {header.separator!r} in double quotes.",
-                )
-            if "".join(cells).strip() and _names(cells) != header.columns:
-                if len(cells) < needed:
-                    raise RowError(
-                        number,
-                        f"no text cell. Separate cells with {header.separator!r} as the header "
-                        "does, and put text that runs over several lines in double quotes.",
-                    )
-                yield number, cells
-            number = header.line + reader.line_num + 1
-    except csv.Error as error:
-        raise RowError(
-            number,
-            f"a quotation mark is unmatched or misplaced ({error}). Put the whole cell in "
-            'double quotes, and double those inside it ("").',
-        ) from None
-
-
-def _doubt(row: Row, header: Header, ragged: bool) -> str | None:
-    if ragged and header.columns[-1] != "text":
-        return (
-            f"line {row.line} and the row above it have different numbers of cells. Text that "
-            f"holds {header.separator!r} must be in double quotes, or it loses words."
-        )
-    if "\n" in row.text and re.search(rf"\n.*\S{re.escape(header.separator)}\S", row.text):
-        return (
-            f"line {row.line}: a quoted cell runs over lines that look like rows. If they are, "
-            'put each cell with a quotation mark in double quotes, and double the mark ("").'
-        )
-    return None
-
-
-def _rows_above(lines: Sequence[str], header: Header) -> str | None:
-    for number, line in enumerate(lines[: header.line - 1], 1):
-        if sum(map(bool, _columns(line, header.separator))) >= sum(map(bool, header.columns)):
-            return (
-                f"line {number} was skipped as a title. If it is a row, move the header above it."
+    for line, cells in records:
+        filled = sum(bool(cell.strip()) for cell in cells)
+        if line < header.line and filled >= sum(map(bool, header.names)):
+            doubts.append(
+                f"line {line} was skipped as a title. If it is a row, move the header up."
             )
-    return None
+        if line <= header.line or not filled or _repeats(cells, header):
+            continue
+        record = {key: cells[at].strip() for key, at in header.fields.items() if at < len(cells)}
+        # In a sheet, a blank or merged cell means "as above".
+        if record.get("conversation", "") not in ("", above["conversation"]):
+            above["speaker"] = ""
+        above = {key: record.get(key) or value for key, value in above.items()}
+        if SEPARATOR in record.get("confidence", ""):
+            del record["confidence"]
+        row = parse_row(line, record | above)
+        for key in ("start", "end"):
+            if (time := getattr(row, key)) and header.names[header.fields[key]].endswith("_ms"):
+                row = row._replace(**{key: time / 1000})
+        yield with_label(row, row.act) if row.act else row
 
 
-def _columns(line: str, separator: str) -> list[str]:
-    return _names(next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), []))
+def added_columns(header: Header, width: int) -> dict[int, str]:
+    """Where the acts go, and under which names. Only dialact's own earlier columns are replaced."""
+    taken = any(name in header.names for name in ADDED) or "act" in header.fields
+    names = [_OURS * taken + name for name in ADDED]
+    free = iter(range(width, width + len(ADDED)))
+    return {header.names.index(n) if n in header.names else next(free): n for n in names}
 
 
-def _names(cells: list[str]) -> list[str]:
-    names = ["_".join(cell.strip("\ufeff").lower().split()) for cell in cells]
-    return [name if _SYNONYMS.get(name) in names else _SYNONYMS.get(name, name) for name in names]
+def added_cells(item: Placed) -> Sequence[str | float | None]:
+    confidences = [segment.confidence for segment in item.segments]
+    several = SEPARATOR.join(map(str, confidences)) if len(confidences) > 1 else None
+    return item.acts, item.names, several or confidences[0]
 
 
-def _missing_columns(lines: Sequence[str]) -> str:
-    top = [line for line in lines[:_MOST_TITLE_LINES] if line.strip()]
-    likeliest = max(
-        (_columns(line, separator) for line in top[:5] for separator in _SEPARATORS),
-        key=lambda names: ("speaker" in names or "text" in names, len(names)),
-        default=[],
-    )
-    missing = " or ".join(f'"{name}"' for name in ("speaker", "text") if name not in likeliest)
-    return (
-        f"no {missing} column; the file starts with {top[0].strip()!r:.80}. "
-        'Start the table with a header that names the columns "speaker" and "text".'
-    )
+def names_of(cells: list[str]) -> list[str]:
+    return ["_".join(re.findall(r"[^\W_]+", cell[:200].lower())) for cell in cells]
+
+
+def _repeats(cells: list[str], header: Header) -> bool:
+    """Whether this is the header again, as in tables pasted one below another."""
+    at = header.fields["text"]
+    short = at < len(cells) and len(cells[at]) <= len(header.names[at]) + 4
+    return short and names_of(cells) == header.names

@@ -1,109 +1,138 @@
-"""Opens a transcript: finds its format, reads it and checks all of it before any is used."""
+"""Opens transcripts: reads and checks all of a file before any of it is used."""
 
-import io
 import logging
 import os
-import re
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from bs4 import UnicodeDammit
-
-from dialact.core.conversation import Conversation
+from dialact.core.conversation import FIELDS, Conversation
 from dialact.core.errors import DialactError
-from dialact.formats import dialogue, jsonl, table
-from dialact.formats.rows import Row, RowError, conversations
+from dialact.formats.catalogue import FORMATS, detect
+from dialact.formats.rows import UNKNOWN, Row, RowError, conversation_of
+from dialact.formats.source import Annotate, Options, Source
+from dialact.formats.timing import by_time
 
 STDIN = "-"
-LARGEST_FILE = 2**29
 
-Reader = Callable[[Sequence[str]], Iterator[Row]]
-
-_READERS: dict[str, Reader] = {
-    ".csv": table.read,
-    ".tsv": table.read,
-    ".jsonl": jsonl.read,
-    ".ndjson": jsonl.read,
-}
-# These would pass for `Speaker: text` in places, and have their mark-up tagged as words.
-_OTHER_FORMATS = {
-    *(".vtt", ".srt", ".stm", ".ctm", ".rttm", ".eaf", ".textgrid", ".cha", ".xml", ".html"),
-    *(".docx", ".doc", ".rtf", ".pdf", ".xlsx", ".xls", ".ods"),
-}
-_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
-_LEGACY = "windows-1252"
 _FEWEST_TO_JUDGE = 8
-_EMPTY = "it is empty. Give a transcript with at least one turn."
-_WHAT_WE_READ = 'Save it as CSV, as segment JSONL, or as text with "Speaker: text" lines.'
+_MOST_WARNINGS = 3  # for one file
+
+StrPath = str | os.PathLike[str]
+
+
+class Original(NamedTuple):
+    """A file as the user gave it, and the way to give it back with acts, if there is one."""
+
+    path: Path
+    format: str
+    annotate: Annotate | None
 
 
 @dataclass(frozen=True)
 class Transcript:
-    """A checked file. Iterating it makes its conversations one at a time."""
+    """A checked file, or several merged. Iterating it makes its conversations one at a time."""
 
     name: str
     default_id: str
     rows: list[Row]
+    originals: tuple[Original, ...]
+    rows_bind: bool = False
+
+    @cached_property
+    def groups(self) -> dict[str, list[Row]]:
+        """Each conversation's rows, in order of first appearance."""
+        groups: dict[str, list[Row]] = {}
+        for row in self.rows:
+            groups.setdefault(row.conversation or self.default_id, []).append(row)
+        return groups
 
     def __iter__(self) -> Iterator[Conversation]:
-        return conversations(self.rows, self.default_id)
-
-    @property
-    def ids(self) -> list[str]:
-        return list(dict.fromkeys(row.conversation or self.default_id for row in self.rows))
+        return (conversation_of(name, rows, self.rows_bind) for name, rows in self.groups.items())
 
 
-def read(path: str | os.PathLike[str]) -> Conversation:
-    """Read the one conversation in a CSV, TSV, segment JSONL or `Speaker: text` file."""
-    transcript = open_transcript(path)
-    if (number := len(transcript.ids)) > 1:
+def read(
+    path: StrPath,
+    *,
+    format: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    tiers: Sequence[str] = (),
+) -> Conversation:
+    """Read the one conversation in a transcript.
+
+    `format` overrides what its name and content suggest. `columns` maps record fields to a table's
+    own column names, and `tiers` names the ELAN or Praat tiers that hold speech.
+    """
+    transcript = open_transcript(path, Options(format, columns or {}, tiers))
+    if (number := len(transcript.groups)) > 1:
         raise DialactError(
             f"{transcript.name} holds {number} conversations. Read it with dialact.read_all."
         )
     return next(iter(transcript))
 
 
-def read_all(path: str | os.PathLike[str]) -> Iterator[Conversation]:
-    """Read each conversation in a file, in order of first appearance."""
-    return iter(open_transcript(path))
+def read_all(
+    path: StrPath,
+    *,
+    format: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    tiers: Sequence[str] = (),
+) -> Iterator[Conversation]:
+    """Read each conversation in a transcript, in order of first appearance. See `read`."""
+    return iter(open_transcript(path, Options(format, columns or {}, tiers)))
 
 
-def open_transcript(path: str | os.PathLike[str], *, labelled: bool = False) -> Transcript:
-    """Read a file, or standard input for `-`. With `labelled`, every row must have an act."""
+def open_transcript(
+    path: StrPath, options: Options | None = None, *, labelled: bool = False
+) -> Transcript:
+    """Read a file, or standard input for `-`. With `labelled`, every word must have an act."""
     piped = path == STDIN
-    name, file = "standard input" if piped else os.fspath(path), Path(path)
+    name, file = ("standard input", Path("stdin")) if piped else (os.fspath(path), Path(path))
+    source = Source(None if piped else file, options or Options())
+    if unknown := source.options.columns.keys() - FIELDS:
+        raise DialactError(f"unknown field {unknown.pop()!r}. Choose from {', '.join(FIELDS)}.")
     try:
-        if (suffix := file.suffix.lower()) in _OTHER_FORMATS and file.exists():
-            raise DialactError(f"dialact does not read {suffix} files. {_WHAT_WE_READ}")
-        lines, encoding = _lines(None if piped else file)
-        rows = [row for row in (_READERS.get(suffix) or _by_content(lines))(lines) if row.text]
+        format = detect(source)
+        document = FORMATS[format].read(source)
+        rows = [row for row in document.rows if row.text]
         if not rows:
             raise DialactError("it has no words. Give a transcript with at least one turn.")
-        for row in rows if labelled else ():
-            if row.act is None:
-                raise RowError(
-                    row.line, 'no "act". Each row needs its label in that field or column.'
-                )
+        if labelled:
+            _check_labelled(rows)
     except DialactError as error:
-        raise DialactError(f"{name}{',' if isinstance(error, RowError) else ':'} {error}") from None
-    for doubt in _doubts(rows, encoding):
-        logging.getLogger("dialact").warning("%s: %s", name, doubt)
-    return Transcript(name, "stdin" if piped else file.stem, rows)
+        joint = "," if isinstance(error, RowError) and error.line else ":"
+        raise DialactError(f"{name}{joint} {error}") from None
+    if any(row.speaker for row in rows):
+        rows = [row if row.speaker else row._replace(speaker=UNKNOWN) for row in rows]
+    doubts = [*source.doubts, *_doubts(rows)]
+    if len(doubts) > _MOST_WARNINGS:
+        doubts[_MOST_WARNINGS:] = [f"{len(doubts) - _MOST_WARNINGS} more warnings are not shown."]
+    for doubt in doubts:
+        _warn(f"{name}: {doubt}")
+    stem = file.resolve().name if format == "convokit" else file.stem
+    return Transcript(
+        name, stem, rows, (Original(file, format, document.annotate),), document.rows_bind
+    )
 
 
-def open_transcripts(paths: Sequence[str]) -> list[Transcript]:
-    """Open several files, keeping their conversations' ids apart."""
-    transcripts = [open_transcript(path) for path in paths]
+def open_transcripts(paths: Sequence[str], options: Options, merge: bool) -> list[Transcript]:
+    """Open several files: as one conversation, or keeping their conversations' ids apart."""
+    transcripts = [open_transcript(path, options) for path in paths]
+    if merge:
+        return [_merged(transcripts)]
+    voices = [{row.speaker for row in t.rows} for t in transcripts if t.rows[0].start is not None]
+    if len(voices) > 1 and all(len(own) == 1 for own in voices) and len(set.union(*voices)) > 1:
+        _warn("each file has one speaker. If they are one conversation, give --merge.")
     stems = Counter(transcript.default_id for transcript in transcripts)
     transcripts = [
         replace(t, default_id=t.name) if stems[t.default_id] > 1 else t for t in transcripts
     ]
     owners: dict[str, str] = {}
     for transcript in transcripts:
-        for name in transcript.ids:
+        for name in transcript.groups:
             if name in owners:
                 raise DialactError(
                     f"{owners[name]} and {transcript.name} both have a conversation {name!r}. "
@@ -113,53 +142,42 @@ def open_transcripts(paths: Sequence[str]) -> list[Transcript]:
     return transcripts
 
 
-def _lines(path: Path | None) -> tuple[list[str], str]:
-    """The lines of a file or of standard input, and the encoding that they were in."""
-    try:
-        if path is None:
-            data = sys.stdin.buffer.read(LARGEST_FILE + 1)
-        else:
-            data = path.read_bytes() if path.stat().st_size <= LARGEST_FILE else None
-    except FileNotFoundError:
-        raise DialactError("no such file. Check the name and the folder.") from None
-    except IsADirectoryError:
-        raise DialactError("this is a folder. Name the files in it.") from None
-    except OSError as error:
-        raise DialactError(f"cannot read it: {error.strerror}") from None
-    if data is None or len(data) > LARGEST_FILE:
-        raise DialactError(f"larger than the limit of {LARGEST_FILE >> 20} MiB. Split it.")
-    if not data:
-        raise DialactError(_EMPTY)
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", _LEGACY])
-    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
-    if decoded.contains_replacement_characters or not encoding.startswith(("utf", _LEGACY)):
-        raise DialactError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    if not text.strip():
-        raise DialactError(_EMPTY)
-    if "\0" in text:
-        raise DialactError(
-            "it holds NUL bytes, so is not text, or is UTF-16 without a byte order mark. "
-            "Save it as UTF-8 text."
-        )
-    return io.StringIO(text, newline=None).readlines(), encoding
+def _merged(transcripts: list[Transcript]) -> Transcript:
+    """One conversation from a file a speaker. A speaker without a name gets the file's."""
+    uses = Counter(speaker for t in transcripts for speaker in {row.speaker for row in t.rows})
+    stems = [transcript.default_id for transcript in transcripts]
+    rows = []
+    for number, transcript in enumerate(transcripts):
+        if len(transcript.groups) > 1 or any(row.start is None for row in transcript.rows):
+            raise DialactError(
+                f"{transcript.name}: to be merged, it must hold one conversation, with times"
+            )
+        own = transcript.default_id if len(set(stems)) == len(stems) else transcript.name
+        alone = len({row.speaker for row in transcript.rows}) == 1
+        for row in transcript.rows:
+            nameless = alone and (not row.speaker or uses[row.speaker] > 1)
+            speaker = own if nameless else row.speaker
+            rows.append(row._replace(conversation="", speaker=speaker, file=number))
+    name = "+".join(dict.fromkeys(stems))
+    originals = tuple(transcript.originals[0] for transcript in transcripts)
+    return Transcript(", ".join(t.name for t in transcripts), name, by_time(rows), originals)
 
 
-def _by_content(lines: Sequence[str]) -> Reader:
-    if _JSON.match("".join(lines[:20])):
-        return jsonl.read
-    header = table.find_header(lines)
-    if header is None or dialogue.find_prefix(lines[header.line - 1]):
-        return dialogue.read
-    return table.read
+def _check_labelled(rows: list[Row]) -> None:
+    for row in rows:
+        if not all(part.act for part in row.parts) if row.parts else row.act is None:
+            problem = f'no "act" for {row.text!r:.50}. Every word here needs its label.'
+            raise RowError(row.line, f"{problem} {row.doubt or ''}".strip())
 
 
-def _doubts(rows: list[Row], encoding: str) -> Iterator[str]:
+def _doubts(rows: list[Row]) -> Iterator[str]:
     """Where the file could be read, but perhaps not as its author meant."""
-    if encoding == _LEGACY:
-        yield "not UTF-8, so read as Windows-1252. If letters look wrong, save it as UTF-8."
-    if doubts := [row.doubt for row in rows if row.doubt]:
-        yield doubts[0] + (f" ({len(doubts) - 1} more like this)" if doubts[1:] else "")
+    yield from (row.doubt for row in rows if row.doubt)
     if len(rows) >= _FEWEST_TO_JUDGE and len({row.speaker for row in rows}) == len(rows):
         yield f"no speaker speaks twice. Is {rows[1].speaker!r:.50} really a speaker?"
     if len(rows) >= _FEWEST_TO_JUDGE and all(row.text.isdigit() for row in rows):
-        yield 'every text is a number. Name the column that holds the words "text".'
+        yield "every text is a number. Name the column of words with --column text=NAME."
+
+
+def _warn(message: str) -> None:
+    logging.getLogger("dialact").warning("%s", message)

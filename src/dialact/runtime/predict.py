@@ -46,6 +46,8 @@ class Predictor:
             scores = self.scores(self.encoder(words))
             ends = scores[:, END] > np.log(self.threshold / (1 - self.threshold))
             ends[list(_long_silences(words))] = True
+            if conversation.rows_bind:
+                ends[[piece.stop - 1 for piece in given_pieces(conversation)]] = True
             pieces = cut(words, ends.tolist())
         best, confidences = _pool(scores, pieces)
         acts = list(self.names.items())

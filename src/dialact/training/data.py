@@ -3,7 +3,8 @@
 import hashlib
 import json
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
@@ -12,9 +13,14 @@ from dialact.core.errors import DialactError
 from dialact.core.tagsets import TAGSETS, get_tagset, tagset_of
 from dialact.corpora.catalogue import SPLITS
 from dialact.corpora.prepare import ABOUT
+from dialact.formats.convokit import UTTERANCES
+from dialact.formats.source import Options
 from dialact.formats.transcript import open_transcript
 from dialact.text.conditions import lower
 from dialact.text.normalise import Style
+
+_UNSTATED = {"credit": "not stated", "terms": "not stated"}
+_HELD_OUT = 10
 
 
 @dataclass(frozen=True)
@@ -41,9 +47,17 @@ class Task:
 Group = tuple[Task, ...]
 
 
-def load_groups(data: Path, folders: tuple[tuple[str, ...], ...]) -> list[Group]:
-    """Load `data` itself, or the folders in it that a recipe names."""
-    groups = [tuple(_load(data / name) for name in names) for names in folders or (("",),)]
+def load_groups(
+    paths: Sequence[Path], folders: tuple[tuple[str, ...], ...], reading: Options | None = None
+) -> list[Group]:
+    """Load labelled files, a folder of splits, or the folders in it that a recipe names."""
+    data = paths[0]
+    if not folders and (len(paths) > 1 or not data.is_dir() or (data / UTTERANCES).exists()):
+        labelled = [c for path in paths for c in open_transcript(path, reading, labelled=True)]
+        return [(_task(*_hold_out(labelled), [], dict(_UNSTATED)),)]
+    if len(paths) > 1:
+        raise DialactError("the recipe names folders inside DATA, so give one DATA folder")
+    groups = [tuple(_load(data / name, reading) for name in names) for names in folders or (("",),)]
     tagsets = [task.tagset for group in groups for task in group]
     if len(set(tagsets)) < len(tagsets):
         raise DialactError(
@@ -81,26 +95,50 @@ def _outline(task: Task) -> list[tuple[str, str, bool]]:
     return [(s.speaker, s.text, s.resumed) for c in task.train for s in c.segments]
 
 
-def _load(folder: Path) -> Task:
-    files = {split: folder / f"{split}.jsonl" for split in SPLITS}
-    if not (files["train"].is_file() and files["val"].is_file()):
+def _hold_out(labelled: list[Conversation]) -> tuple[list[Conversation], list[Conversation]]:
+    """Validate on every tenth conversation or, of only a few, on the last tenth of each."""
+    if len(labelled) >= _HELD_OUT:
+        return [c for i, c in enumerate(labelled) if i % _HELD_OUT], labelled[::_HELD_OUT]
+    cuts = [(c, len(c) - len(c) // _HELD_OUT) for c in labelled]
+    val = [replace(c, segments=c.segments[cut:]) for c, cut in cuts if cut < len(c)]
+    if not val:
         raise DialactError(
-            f"{folder}: expected a folder with train.jsonl and val.jsonl, "
-            "such as `dialact corpus prepare` makes"
+            f"too little data to hold some out: give {_HELD_OUT} conversations, or one with "
+            f"{_HELD_OUT} segments"
         )
+    return [replace(c, segments=c.segments[:cut]) for c, cut in cuts], val
+
+
+def _load(folder: Path, reading: Options | None) -> Task:
+    found = {split: sorted(folder.glob(f"{split}.*")) for split in SPLITS}
+    if not (found["train"] and found["val"]):
+        raise DialactError(
+            f"{folder}: expected a folder with train.jsonl and val.jsonl, such as "
+            "`dialact corpus prepare` makes. Or name the labelled files themselves."
+        )
+    if twice := next((paths for paths in found.values() if len(paths) > 1), None):
+        raise DialactError(f"{folder} has both {twice[0].name} and {twice[1].name}. Keep one.")
     train, val, test = (
-        list(open_transcript(path, labelled=True)) if path.is_file() else []
-        for path in files.values()
+        [c for path in paths for c in open_transcript(path, reading, labelled=True)]
+        for paths in found.values()
     )
     trained = {(c.id, c[0].text) for c in train}
     for split, conversations in (("val", val), ("test", test)):
         if shared := [c.id for c in conversations if (c.id, c[0].text) in trained]:
             raise DialactError(
-                f"{files[split]}: conversation {shared[0]!r} is also in train.jsonl, "
-                "so its scores would flatter the model. Keep it in one file."
+                f"{found[split][0]}: conversation {shared[0]!r} is also in "
+                f"{found['train'][0].name}, so its scores would flatter. Keep it in one file."
             )
+    return _task(train, val, test, _about(folder / ABOUT))
+
+
+def _task(
+    train: list[Conversation],
+    val: list[Conversation],
+    test: list[Conversation],
+    source: dict[str, str],
+) -> Task:
     acts = {segment.act or "" for conversation in train for segment in conversation}
-    source = _about(folder / ABOUT)
     known = tagset_of(acts)
     tagset = source.pop("tagset", None) or (known.name if known else "custom")
     names = {s.act: s.act_name for c in train for s in c if s.act and s.act_name}
@@ -111,10 +149,9 @@ def _load(folder: Path) -> Task:
 
 
 def _about(path: Path) -> dict[str, str]:
-    about = {"credit": "not stated", "terms": "not stated"}
     try:
         given = json.loads(path.read_bytes()) if path.exists() else {}
-        return about | {key: str(given[key]) for key in ("tagset", *about) if key in given}
+        return _UNSTATED | {key: str(given[key]) for key in ("tagset", *_UNSTATED) if key in given}
     except (ValueError, TypeError):
         raise DialactError(
             f'{path}: expected a JSON object with "tagset", "credit" and "terms"'

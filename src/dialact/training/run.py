@@ -1,6 +1,7 @@
 """A whole training run: data in, model folder out."""
 
 import gc
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from dialact.bundle.manifest import (
 )
 from dialact.core.errors import DialactError
 from dialact.core.files import staged
+from dialact.formats.source import Options
 from dialact.metrics.evaluation import Protocol, evaluate
 from dialact.runtime.tagger import load
 from dialact.training.checkpoint import Checkpoint, Progress
@@ -30,11 +32,13 @@ from dialact.training.loop import fit, say
 from dialact.training.settings import Settings
 
 
-def train(data: Path, output: Path, settings: Settings, keep: Path | None = None) -> Manifest:
+def train(
+    data: Sequence[Path], output: Path, settings: Settings, keep: Path | None, reading: Options
+) -> Manifest:
     """Train and export. The checkpoint lies beside `output` until the end, or stays at `keep`."""
     output = output.resolve()
     _check_replaceable(output, keep)
-    groups = load_groups(data, settings.data)
+    groups = load_groups(data, settings.data, reading)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     job = JointJob(groups, settings, device)
     if not can_fuse(job.model):  # tracing can fail, and had better do so before hours of training

@@ -1,0 +1,56 @@
+"""Times reading a long transcript in each format, as a share of tagging it. Run it when idle."""
+
+import argparse
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from workload import workload
+
+import dialact
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from samples import WRITERS, Turn
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def run(words: int, folder: Path) -> None:
+    turns: list[Turn] = []
+    said = (s.text.replace('"', "").replace(";", ",") for c in workload([]) for s in c)
+    spoken = 0
+    while spoken < words:
+        text = next(said)
+        start = spoken // 2 + len(turns) + 1
+        turns.append(
+            Turn(("Ann", "Bo")[len(turns) % 2], text, start, start + len(text.split()) / 4)
+        )
+        spoken += len(text.split())
+    tagger = dialact.load()
+    tagging = seconds(partial(tagger.tag, dialact.Conversation.from_turns(t[:2] for t in turns)))
+    print(f"Tagging {spoken:,} words takes {tagging:.1f} s.\n")
+    print("| Sample | Reading, as a share of tagging | Time for four times the length |")
+    print("| --- | --- | --- |")
+    for name, write in WRITERS.items():
+        times = []
+        for part in (turns[: len(turns) // 4], turns):
+            content = write(part)
+            (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+            times.append(min(seconds(partial(dialact.read, folder / name)) for _ in range(2)))
+        print(
+            f"| {name} | {times[1] / tagging:.1%} | {times[1] / times[0]:.1f} times |", flush=True
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--words", type=int, default=40_000, help="about four hours of talk")
+    with tempfile.TemporaryDirectory() as scratch:
+        run(parser.parse_args().words, Path(scratch))

@@ -1,0 +1,153 @@
+"""Where `dialact tag` puts its result, and in which format. Checked before tagging starts."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, nullcontext
+from functools import partial
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from dialact.core.conversation import Conversation
+from dialact.core.errors import DialactError
+from dialact.core.files import atomic_text, staged
+from dialact.formats import delimited, jsonl
+from dialact.formats.labels import place
+from dialact.formats.transcript import Transcript
+from dialact.report.terminal import write_conversations
+
+# Takes its own conversations from the stream of tagged ones, and writes them.
+Job = Callable[[Iterator[Conversation]], None]
+
+_STREAMS: dict[str, Callable[[Iterable[Conversation], TextIO], None]] = {
+    "table": write_conversations,
+    "jsonl": jsonl.write,
+    "csv": delimited.write,
+    "tsv": partial(delimited.write, separator="\t"),
+}
+_MODULES = {"xlsx": "workbook", "elan": "elan", "textgrid": "textgrid"}
+_SUFFIXES = {
+    "table": ".txt",
+    "jsonl": ".jsonl",
+    "csv": ".csv",
+    "tsv": ".tsv",
+    "xlsx": ".xlsx",
+    "elan": ".eaf",
+    "textgrid": ".TextGrid",
+}
+_OWN_SUFFIXES = {"elan": ".eaf", "textgrid": ".textgrid", "chat": ".cha", "xlsx": ".xlsx"}
+
+
+def plan(transcripts: Sequence[Transcript], output: str | None, format: str | None) -> list[Job]:
+    if output in (None, "-"):
+        if format in _MODULES:
+            raise DialactError(f"--format {format} needs a file to write. Give -o.")
+        return [_fresh(transcripts, format or "table", None)]
+    path = Path(output or "")
+    first = transcripts[0].originals[0]
+    alone = len(transcripts) == len(transcripts[0].originals) == 1
+    is_folder = path.is_dir() or str(output).endswith(("/", os.sep))
+    if alone and first.format == "convokit" and not format and (is_folder or not path.suffix):
+        targets = [path]
+        jobs = [_given_back(transcripts[0], targets)]
+    elif is_folder:
+        targets, jobs = _into_folder(transcripts, path, format)
+    else:
+        targets = [path]
+        own = _OWN_SUFFIXES.get(first.format, first.path.suffix.lower())
+        wants_own = path.suffix.lower() == own if not format else format == first.format != "csv"
+        if alone and first.annotate and wants_own:
+            jobs = [_given_back(transcripts[0], targets)]
+        else:
+            jobs = [_fresh(transcripts, format or _format_of(path), path)]
+    _check(targets, transcripts)
+    return jobs
+
+
+def _into_folder(
+    transcripts: Sequence[Transcript], folder: Path, format: str | None
+) -> tuple[list[Path], list[Job]]:
+    """Each input under its own name: given back where it can be, or else as JSONL or a table."""
+    targets, jobs = [], []
+    for transcript in transcripts:
+        if not format and all(original.annotate for original in transcript.originals):
+            own = [folder / original.path.resolve().name for original in transcript.originals]
+            jobs.append(_given_back(transcript, own))
+        else:
+            first = transcript.originals[0]
+            kind = format or ("csv" if first.format == "csv" else "jsonl")
+            stem = first.path.stem if len(transcript.originals) == 1 else transcript.default_id
+            own = [folder / (stem + _SUFFIXES[kind])]
+            jobs.append(_fresh([transcript], kind, own[0]))
+        targets += own
+    return targets, jobs
+
+
+def _fresh(transcripts: Sequence[Transcript], format: str, path: Path | None) -> Job:
+    def write(tagged: Iterator[Conversation]) -> None:
+        own = islice(tagged, sum(len(transcript.groups) for transcript in transcripts))
+        if path and format in _MODULES:
+            with staged(path) as scratch:
+                import_module(f"dialact.formats.{_MODULES[format]}").write(own, scratch)
+        else:
+            with atomic_text(path) if path else nullcontext(sys.stdout) as stream:
+                _STREAMS[format](own, stream)
+
+    return write
+
+
+def _given_back(transcript: Transcript, targets: list[Path]) -> Job:
+    for original, target in zip(transcript.originals, targets, strict=True):
+        if original.format == "convokit" and target.is_dir() and any(target.iterdir()):
+            raise DialactError(f"{target} is not empty. Name a new folder for the corpus.")
+
+    def write(tagged: Iterator[Conversation]) -> None:
+        placed = [item for rows in transcript.groups.values() for item in place(rows, next(tagged))]
+        with ExitStack() as files:
+            for number, (original, target) in enumerate(
+                zip(transcript.originals, targets, strict=True)
+            ):
+                assert original.annotate
+                own = [item for item in placed if item.row.file == number]
+                original.annotate(own, files.enter_context(staged(target)))
+
+    return write
+
+
+def _format_of(path: Path) -> str:
+    for format, suffix in _SUFFIXES.items():
+        if path.suffix.lower() == suffix.lower():
+            return format
+    raise DialactError(
+        f"{path}: cannot write this input under that ending. End the name in "
+        f"{', '.join(_SUFFIXES.values())}, or give --format. Captions and CHAT are written only "
+        "as a copy of one such input."
+    )
+
+
+def _check(targets: list[Path], transcripts: Sequence[Transcript]) -> None:
+    inputs = [
+        Path("/dev/stdin") if transcript.name == "standard input" else original.path
+        for transcript in transcripts
+        for original in transcript.originals
+    ]
+    files = {_identity(path) for path in inputs if path.is_file()}
+    folders = [path.resolve() for path in inputs if path.is_dir()]
+    seen = set()
+    for target in targets:
+        if target.is_file() and _identity(target) in files:
+            raise DialactError(
+                f"{target} is an input and would be overwritten. Choose another name."
+            )
+        if any(target.resolve().is_relative_to(folder) for folder in folders):
+            raise DialactError(f"{target} is inside an input folder. Choose another place.")
+        if target in seen:
+            raise DialactError(f"two inputs would be written to {target}. Rename one of them.")
+        seen.add(target)
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino

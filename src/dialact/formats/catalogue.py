@@ -1,0 +1,103 @@
+"""The formats that dialact reads, and how a file's own is found."""
+
+import re
+import zipfile
+from collections.abc import Callable
+from importlib import import_module
+from typing import NamedTuple
+
+from dialact.core.errors import DialactError
+from dialact.formats.source import Document, Source
+
+
+class Format(NamedTuple):
+    reader: str  # "module.function", imported only when it is needed
+    suffixes: tuple[str, ...] = ()
+    opening: str | None = None  # what its text starts with, where that is unmistakable
+
+    def read(self, source: Source) -> Document:
+        module, function = self.reader.split(".")
+        read: Callable[[Source], Document] = getattr(
+            import_module(f"dialact.formats.{module}"), function
+        )
+        return read(source)
+
+
+FORMATS = {
+    "csv": Format("delimited.read", (".csv", ".tsv")),
+    "xlsx": Format("workbook.read", (".xlsx",)),
+    "json": Format("json_any.read", (".json", ".jsonl", ".ndjson"), r'(?:\[\s*){0,2}\{\s*"'),
+    "captions": Format("captions.read", (".vtt", ".srt"), r"WEBVTT|\d+\s+[\d:.,]+ ?-->"),
+    "elan": Format("elan.read", (".eaf",), r"(?:<\?xml[^>]*>\s*)?<ANNOTATION_DOCUMENT"),
+    "textgrid": Format("textgrid.read", (".textgrid",), r'File type = "ooTextFile'),
+    "chat": Format("talkbank.read", (".cha",), r"@UTF8|@Begin"),
+    "stm": Format("nist.read_stm", (".stm",)),
+    "ctm": Format("nist.read_ctm", (".ctm",)),
+    "docx": Format("document.read_docx", (".docx",)),
+    "text": Format("document.read_text", (".txt", ".text", ".md", "")),
+    "plain": Format("document.read_plain"),
+    "convokit": Format("convokit.read"),
+}
+_COMMENTS = r"(?:;;.*\n\s*)*+"
+_NIST = {
+    "stm": re.compile(rf"\s*{_COMMENTS}(?:\S+ \S+ \S+ \d+\.\d+ \d+\.\d+(?: .*)?(?:\n|$)){{2}}"),
+    "ctm": re.compile(rf"\s*{_COMMENTS}(?:\S+ \S+ \d+\.\d+ \d+\.\d+ \S.*(?:\n|$)){{2}}"),
+}
+_UNRELATED = re.compile(
+    r"\s*(?:<[?!]|<html|%PDF|\{\\rtf|#!)|[^\x01-\x08\x0e-\x12]{0,500}[\x01-\x08\x0e-\x12]{2}",
+    re.IGNORECASE,
+)
+
+
+def format_of_suffix(suffix: str) -> str | None:
+    return next((name for name, f in FORMATS.items() if suffix.lower() in f.suffixes), None)
+
+
+def detect(source: Source) -> str:
+    """The format that the user named, or else the one that the content and the name point to."""
+    if named := source.options.format:
+        if named not in FORMATS:
+            raise DialactError(f"unknown format {named!r}. Choose from {', '.join(FORMATS)}.")
+        return named
+    if source.path and source.path.is_dir():
+        return "convokit"
+    suffix = source.path.suffix if source.path else ""
+    by_name = format_of_suffix(suffix)
+    if source.data.startswith(b"PK\x03\x04"):
+        members = zipfile.ZipFile(source.package()).namelist()
+        for name, folder in (("docx", "word/"), ("xlsx", "xl/")):
+            if any(member.startswith(folder) for member in members):
+                return name
+    elif by_name in ("docx", "xlsx"):
+        return by_name
+    elif (by_name or not _is_binary(source.data)) and (found := _of_text(source, by_name)):
+        return found
+    raise DialactError(
+        f"not a transcript in a format that dialact reads ({', '.join(FORMATS)}). "
+        "Save it as one of these, or name its format with --input-format."
+    )
+
+
+def _is_binary(data: bytes) -> bool:
+    return b"\0\0\0" in data[:4096] or data.startswith(b"%PDF")
+
+
+def _of_text(source: Source, by_name: str | None) -> str | None:
+    from dialact.formats import delimited, dialogue
+
+    top = source.text[:20_000].lstrip()
+    for name, known in FORMATS.items():
+        if known.opening and re.match(known.opening, top):
+            return name
+    if by_name not in (None, "text"):
+        return by_name
+    if _UNRELATED.match(top):
+        return None
+    header = delimited.find_header(source)
+    if header and not dialogue.find_prefix(source.lines[header[0].line - 1]):
+        return "csv"
+    for name, pattern in _NIST.items():
+        if pattern.match(top):
+            return name
+    first = dialogue.find_prefix(top)
+    return by_name or ("text" if first and dialogue.looks_like_name(first.name) else None)

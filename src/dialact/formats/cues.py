@@ -1,0 +1,148 @@
+"""The text of caption cues: who says which words, and when."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from dialact.formats.dialogue import Prefix, find_prefix, looks_like_name
+from dialact.formats.rows import UNKNOWN, Row
+from dialact.formats.timing import Spoken, filled, row_of
+
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
+_STAMP = re.compile(r"<(?:(\d{1,6}):)?(\d\d):(\d\d\.\d{1,3})>")
+_STYLE = re.compile(
+    r"<rt>[^<]*</rt>|</?(?:[cibuv]|lang|ruby|rt|font|span|em|strong)(?:[.\s][^<>]*)?>|\{\\[^{}]*\}",
+    re.IGNORECASE,
+)
+_BREAK = re.compile(r"<br ?/?>|\\N", re.IGNORECASE)
+_NEW_SPEAKER = re.compile(r"(?:^|(?<=\s))(?:>>|&gt;&gt;)(?:>|&gt;)?")
+_DASH = re.compile(r"\s*[-\u2013\u2014](?!-)")
+_UNNAMED = "Speaker 1", "Speaker 2"
+
+
+class Cue(NamedTuple):
+    line: int
+    start: float
+    end: float
+    texts: list[str]
+    last: int  # the index of its last line in the file
+
+
+class Stretch(NamedTuple):
+    """Part of a line, with what opens it: a name, "" for a new but unnamed speaker, or nothing."""
+
+    opener: str | None
+    text: str
+
+
+def cue_rows(cues: list[Cue]) -> Iterator[Row]:
+    """A row for each speaker in each cue."""
+    cues = _without_repeats(cues)
+    voiced = any(_VOICE.search(text) for cue in cues for text in cue.texts)
+    stretches = [list(_stretches(cue.texts, voiced)) for cue in cues]
+    if not voiced:
+        stretches = _with_names(stretches)
+    openers = [own[0].opener for own in stretches if own]
+    # Where names are repeated cue after cue, a cue without one is not the last speaker's.
+    every_cue = voiced or (
+        2 * sum(map(bool, openers)) > len(openers)
+        and any(a and a == b for a, b in pairwise(openers))
+    )
+    speaker = ""
+    for cue, own in zip(cues, stretches, strict=True):
+        speaker = UNKNOWN if every_cue else speaker
+        turns: list[tuple[str, list[str]]] = []
+        for opener, text in own:
+            if opener is not None:
+                speaker = opener or _UNNAMED[speaker == _UNNAMED[0]]
+            if not turns or turns[-1][0] != speaker:
+                turns.append((speaker, []))
+            turns[-1][1].append(text)
+        for who, texts in turns:
+            if (row := _row(cue, who, " ".join(texts))).text:
+                yield row
+
+
+def _plain(text: str) -> str:
+    return " ".join(_STAMP.sub("", _STYLE.sub("", text)).split())
+
+
+def _without_repeats(cues: list[Cue]) -> list[Cue]:
+    """In rolling captions, each cue starts with the last line of the one before."""
+    repeats = [
+        bool(a.texts and b.texts) and _plain(a.texts[-1]) == _plain(b.texts[0])
+        for a, b in pairwise(cues)
+    ]
+    if not any(repeats):
+        return cues
+    timed_words = any("><c" in text for cue in cues for text in cue.texts)
+    mostly = 2 * sum(repeats) > len(repeats) and any(len(cue.texts) > 1 for cue in cues)
+    if not (timed_words or mostly):
+        return cues
+    return [
+        cue._replace(texts=cue.texts[1:]) if repeat else cue
+        for cue, repeat in zip(cues, [False, *repeats], strict=True)
+    ]
+
+
+def _stretches(texts: list[str], voiced: bool) -> Iterator[Stretch]:
+    lines = [line for text in texts for line in _BREAK.split(text)]
+    if voiced:
+        for line in lines:
+            first, *rest = _VOICE.split(line)
+            if _plain(first):
+                yield Stretch(None, _STYLE.sub("", first))
+            for name, text in zip(rest[::2], rest[1::2], strict=True):
+                yield Stretch(" ".join(html.unescape(name).split()) or None, _STYLE.sub("", text))
+        return
+    lines = [_STYLE.sub("", line) for line in lines]
+    dashed = sum(_DASH.match(line) is not None for line in lines) > 1  # two speakers in one cue
+    for line in lines:
+        if dashed and (dash := _DASH.match(line)):
+            line = ">>" + line[dash.end() :]
+        first, *rest = _NEW_SPEAKER.split(line)
+        if first.strip():
+            yield Stretch(None, first)
+        yield from (Stretch("", text) for text in rest)
+
+
+def _with_names(cues: list[list[Stretch]]) -> list[list[Stretch]]:
+    """Take `Name:` off the stretches where it is a name, rather than words before a colon."""
+    prefixes = [[find_prefix(stretch.text) for stretch in own] for own in cues]
+    opening = [own[0] for own in prefixes if own]
+    uses = Counter(p.name for own in prefixes for p in own if p and p.spaced)
+    has_names = bool(opening and opening[0]) or len(uses) > 1 or uses.total() > 1
+
+    def named(own: list[Stretch], found: list[Prefix | None]) -> Iterator[Stretch]:
+        for place, (stretch, prefix) in enumerate(zip(own, found, strict=True)):
+            if prefix and prefix.spaced and has_names:
+                opens = not place or stretch.opener is not None
+                name, repeated = prefix.name, uses[prefix.name] > 1
+                if (
+                    (looks_like_name(name) and (opens or repeated or name.isupper()))
+                    or (opens and repeated)
+                    or (opens and prefix is opening[0] and len(name.split()) <= 2)
+                ):
+                    stretch = Stretch(html.unescape(name).strip("[]"), prefix.rest)
+            yield stretch
+
+    return [list(named(own, found)) for own, found in zip(cues, prefixes, strict=True)]
+
+
+def _row(cue: Cue, speaker: str, text: str) -> Row:
+    row = Row(
+        cue.line, "", speaker, html.unescape(_plain(text)).strip(), start=cue.start, end=cue.end
+    )
+    first, *rest = _STAMP.split(text)
+    if rest and row.text:
+        words = [Spoken(html.unescape(first), speaker, cue.start, None)]
+        for i in range(0, len(rest), 4):
+            start = int(rest[i] or 0) * 3600 + int(rest[i + 1]) * 60 + float(rest[i + 2])
+            words.append(Spoken(html.unescape(rest[i + 3]), speaker, round(start, 3), None))
+        timed = row_of(list(filled(words, cue.start, cue.end)))
+        if timed.text.split() == row.text.split():  # not so if a stamp stands inside a word
+            row = timed._replace(line=cue.line)
+    return row._replace(ref=cue.last)

@@ -1,0 +1,82 @@
+"""Acts on a file's own rows, which need not be its segments, and how they are spelled there.
+
+A row that is one segment has just its act: `qy`. Otherwise brackets give each part's number of
+words and how it joins what went before: `sd (2, continued) | qy (5)`.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from dialact.core.conversation import Segment
+from dialact.formats.rows import Part, Row
+
+SEPARATOR = " | "
+
+_PART = re.compile(r"(.+) \((?=\w)(\d{1,9})?(?:, )?(resumed|continued)?\)")
+
+
+class Placed(NamedTuple):
+    """A row after tagging: its parts, and the segment that each belongs to."""
+
+    row: Row
+    parts: list[Part]
+    segments: list[Segment]
+
+    @property
+    def acts(self) -> str:
+        return SEPARATOR.join(spell(part, counted=len(self.parts) > 1) for part in self.parts)
+
+    @property
+    def names(self) -> str:
+        return SEPARATOR.join(segment.act_name or "" for segment in self.segments)
+
+
+def place(rows: Iterable[Row], segments: Iterable[Segment]) -> Iterator[Placed]:
+    """Lay a tagged conversation's segments over the rows that its words came from."""
+    following = iter(segments)
+    left = 0
+    for row in rows:
+        placed = Placed(row, [], [])
+        wanted = len(row.text.split())
+        while wanted:
+            continued = left > 0
+            if not continued:
+                segment = next(following)
+                left = len(segment.words)
+            size = min(left, wanted)
+            placed.parts.append(
+                Part(size, segment.act, segment.resumed and not continued, continued)
+            )
+            placed.segments.append(segment)
+            left, wanted = left - size, wanted - size
+        yield placed
+
+
+def spell(part: Part, counted: bool = False) -> str:
+    notes = [str(part.size)] * counted + ["resumed"] * part.resumed + ["continued"] * part.continued
+    return f"{part.act} ({', '.join(notes)})" if notes else part.act or ""
+
+
+def parse(label: str, size: int) -> Sequence[Part]:
+    """The parts that a label gives a row of `size` words. Any other text is one act."""
+    matches = [_PART.fullmatch(piece.strip()) for piece in label.split(SEPARATOR)]
+    parts = [
+        Part(int(match[2] or size), match[1], match[3] == "resumed", match[3] == "continued")
+        for match in matches
+        if match and bool(match[2]) == (len(matches) > 1)
+    ]
+    return parts if len(parts) == len(matches) else [Part(size, label)]
+
+
+def with_label(row: Row, label: str | None) -> Row:
+    """The row with the acts that `label` spells, if they still fit its words."""
+    if not (label := " ".join((label or "").split())):
+        return row
+    parts = parse(label, size := len(row.text.split()))
+    if parts == [Part(size, label)]:
+        return row._replace(act=label)
+    if sum(part.size for part in parts) != size or not all(part.size for part in parts):
+        doubt = f"the acts {label!r:.60} were left out, as {row.text!r:.40} has {size} words."
+        return row._replace(act=None, doubt=doubt)
+    return row._replace(act=None, parts=tuple(parts))

@@ -1,0 +1,131 @@
+"""What a reader is given and what it returns, and the limits on any input."""
+
+import codecs
+import io
+import sys
+import zipfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+from dialact.core.errors import DialactError
+from dialact.formats.labels import Placed
+from dialact.formats.rows import Row
+
+LARGEST_FILE = 2**29  # also for what a .docx or .xlsx unpacks to
+
+_LEGACY = "windows-1252"
+_EMPTY = "it is empty. Give a transcript with at least one turn."
+
+# Writes the user's own file, with the acts of its rows added, to a path.
+Annotate = Callable[[Sequence[Placed], Path], None]
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a user may say about a file, where dialact would otherwise choose."""
+
+    format: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # from record field to column name
+    tiers: Sequence[str] = ()
+    rttm: Path | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    rows: list[Row]
+    annotate: Annotate | None = None
+    rows_bind: bool = False
+
+
+@dataclass
+class Source:
+    """A file, or standard input if `path` is None. Readers add their warnings to `doubts`."""
+
+    path: Path | None
+    options: Options = field(default_factory=Options)
+    doubts: list[str] = field(default_factory=list)
+    plain_utf8: bool = field(default=True, init=False)  # known once `text` has been read
+
+    @cached_property
+    def data(self) -> bytes:
+        try:
+            if self.path is None:
+                data = sys.stdin.buffer.read(LARGEST_FILE + 1)
+            else:
+                with self.path.open("rb") as file:
+                    small = self.path.stat().st_size <= LARGEST_FILE
+                    data = file.read(LARGEST_FILE + 1) if small else None
+        except FileNotFoundError:
+            raise DialactError("no such file. Check the name and the folder.") from None
+        except OSError as error:
+            raise DialactError(f"cannot read it: {error.strerror}") from None
+        if data is None or len(data) > LARGEST_FILE:
+            raise DialactError(f"larger than the limit of {LARGEST_FILE >> 20} MiB. Split it.")
+        if not data:
+            raise DialactError(_EMPTY)
+        return data
+
+    @cached_property
+    def text(self) -> str:
+        """The content, with every line ending in a line feed alone."""
+        decoded = UnicodeDammit(self.data, user_encodings=["utf-8", _LEGACY])
+        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
+        if decoded.contains_replacement_characters or not encoding.startswith(("utf", _LEGACY)):
+            raise DialactError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        if not text.strip():
+            raise DialactError(_EMPTY)
+        if "\0" in text:
+            raise DialactError(
+                "it holds NUL bytes, so is not text, or is UTF-16 without a byte order mark. "
+                "Save it as UTF-8 text."
+            )
+        if encoding == _LEGACY:
+            self.doubts.append(
+                "not UTF-8, so read as Windows-1252. If letters look wrong, save it as UTF-8."
+            )
+        self.plain_utf8 = encoding == "utf-8" and not self.data.startswith(codecs.BOM_UTF8)
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return io.StringIO(self.text).readlines()
+
+    def package(self) -> io.BytesIO:
+        """The content as an Office package that is safe to unpack and parse."""
+        with damaged("Office file"), zipfile.ZipFile(io.BytesIO(self.data)) as package:
+            members = package.infolist()
+            if sum(member.file_size for member in members) > LARGEST_FILE:
+                raise DialactError(
+                    f"it unpacks to more than the limit of {LARGEST_FILE >> 20} MiB. Split it."
+                )
+            for member in members:
+                if not member.filename.lower().endswith(".svg"):  # pictures are never parsed
+                    refuse_entities(package.read(member).replace(b"\0", b""))
+        return io.BytesIO(self.data)
+
+
+def refuse_entities(xml: bytes) -> None:
+    if b"<!ENTITY" in xml:
+        raise DialactError(
+            "it declares XML entities, which dialact never expands. "
+            "Save it again from the program that it is meant for."
+        )
+
+
+@contextmanager
+def damaged(kind: str) -> Iterator[None]:
+    """Turn whatever a parsing library raises on a broken file into our own error."""
+    try:
+        yield
+    except DialactError:
+        raise
+    except Exception as error:
+        raise DialactError(
+            f"not a whole {kind} ({type(error).__name__}: {error!s:.120}). "
+            "Open it in its own program and save it again."
+        ) from None

@@ -1,0 +1,233 @@
+"""Time-aligned tiers, as in ELAN and Praat: which hold speech, and the tiers that acts go in."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from dialact.core.conversation import Conversation, Segment
+from dialact.core.errors import DialactError
+from dialact.formats.labels import Placed, parse, spell
+from dialact.formats.rows import Part, Row
+from dialact.formats.source import Source
+from dialact.formats.timing import by_time
+
+ACTS, ACT_NAMES = " act", " act name"  # after the name of the tier that they label
+
+# What a word in a tier's name says about its content. The rest of the name is the speaker's.
+_UTTERANCES, _UNSTATED, _WORDS, _NO_SPEECH = range(4)
+_KINDS = {
+    **dict.fromkeys(
+        ["utterance", "utt", "phrase", "sentence", "turn", "text", "txt", "tx", "speech", "ortho",
+         "orthography", "ort", "transcript", "transcription"], _UTTERANCES),
+    **dict.fromkeys(["word", "token", "wd"], _WORDS),
+    **dict.fromkeys(
+        ["phone", "phoneme", "phonetic", "ipa", "syllable", "syll", "tone", "pitch", "morph",
+         "morpheme", "mb", "gloss", "gls", "pos", "ps", "translation", "ft", "language", "lang",
+         "comment", "note", "marker", "ref", "segnum", "gesture", "gaze", "event", "noise",
+         "topic", "code", "act"], _NO_SPEECH),
+}  # fmt: skip
+_NAME_WORD = re.compile(r"[^\W\d_]+")
+_PAUSE = re.compile(r"sil|sp|spn|<sil>|<p:?>|\{(?:pause|sp|sil)\}|#|_")
+_TAG = re.compile(r"<(/?)(\w{1,40})>")
+_EMPTY_TAG = re.compile(r" ?<\w{1,40} ?/>(?!\w)|<\w{1,40} ?/>")
+_SECONDS_A_WORD = 0.35
+_SHORTEST = 0.001
+
+
+class Interval(NamedTuple):
+    start: float
+    end: float
+    text: str
+
+
+class Tier(NamedTuple):
+    name: str
+    intervals: list[Interval]
+    speaker: str | None = None  # where the format states one
+    parent: str | None = None
+
+
+def tier_rows(tiers: Sequence[Tier], source: Source) -> list[Row]:
+    """The speech on the chosen tiers, merged by time. A row's `ref` is its tier's index."""
+    tiers = [t._replace(intervals=sorted(i for i in t.intervals if i.text.strip())) for t in tiers]
+    by_name = {tier.name: tier for tier in tiers}
+    chosen = _named(tiers, source.options.tiers) if source.options.tiers else _choose(tiers, source)
+    rows: list[Row] = []
+    for number in chosen:
+        tier = tiers[number]
+        speaker = _speaker(tier)
+        own = [
+            Row(0, "", speaker, text, start=start, end=max(start, end), ref=number)
+            for start, end, raw in tier.intervals
+            if (text := _spoken(raw))
+        ]
+        for other in tiers:
+            if other is not tier and _kind(other) == _WORDS and _speaker(other) == speaker:
+                own = list(_with_word_times(own, other))
+        if labels := by_name.get(tier.name + ACTS):
+            own = list(_with_acts(own, labels))
+        rows += own
+    return by_time(rows)
+
+
+def act_tiers(placed: Sequence[Placed], tiers: Sequence[Tier]) -> list[Tier]:
+    """The tiers to add to a file: for each that was read, its acts and their names."""
+    segments: dict[int, list[Segment]] = {}
+    for row, parts, owners in placed:
+        for part, segment in zip(parts, owners, strict=True):
+            if not part.continued or row.ref not in segments:
+                segments.setdefault(row.ref, []).append(segment)
+    added = []
+    for number, own in sorted(segments.items()):
+        added += _labelling(tiers[number].name, own, list(_spans(own)))
+    return added
+
+
+def all_tiers(conversations: Iterable[Conversation]) -> list[Tier]:
+    """A conversation as tiers: each speaker's segments, acts and act names."""
+    conversation, *others = conversations
+    if others:
+        raise DialactError(
+            f"ELAN and TextGrid files hold one conversation, and there are {1 + len(others)}. "
+            "Tag them one at a time, or write JSONL or a table."
+        )
+    speakers: dict[str, list[tuple[Segment, tuple[float, float]]]] = {}
+    for segment, span in zip(conversation, _spans(conversation.segments), strict=True):
+        speakers.setdefault(segment.speaker, []).append((segment, span))
+    tiers = []
+    for speaker, timed in speakers.items():
+        texts = [Interval(*span, segment.text) for segment, span in timed]
+        tiers.append(Tier(speaker or "speech", texts, speaker))
+        tiers += _labelling(tiers[-1].name, *zip(*timed, strict=True))
+    return tiers
+
+
+def _labelling(
+    name: str, segments: Sequence[Segment], spans: Sequence[tuple[float, float]]
+) -> list[Tier]:
+    timed = list(zip(segments, spans, strict=True))
+    speaker = segments[0].speaker
+    acts = [Interval(*span, spell(Part(0, s.act, s.resumed))) for s, span in timed]
+    names = [Interval(*span, s.act_name or "") for s, span in timed]
+    return [Tier(name + ACTS, acts, speaker), Tier(name + ACT_NAMES, names, speaker, name + ACTS)]
+
+
+def _spans(segments: Sequence[Segment]) -> Iterator[tuple[float, float]]:
+    """Each segment's times, made up where it has none, and never overlapping its speaker's last."""
+    limits: list[float] = []
+    limit = float("inf")
+    for segment in reversed(segments):
+        limits.append(limit)
+        limit = limit if segment.start is None else segment.start
+    free: dict[str, float] = {}
+    end = 0.0
+    for at, segment in enumerate(segments):
+        limit = limits[-1 - at]
+        start = max(end if segment.start is None else segment.start, free.get(segment.speaker, 0))
+        guess = round(len(segment.words) * _SECONDS_A_WORD, 3)
+        end = min(start + guess, (start + limit) / 2) if segment.end is None else segment.end
+        end = free[segment.speaker] = max(end, round(start + _SHORTEST, 6))
+        yield start, end
+
+
+def _kind(tier: Tier) -> int:
+    words = (word.lower() for word in _NAME_WORD.findall(tier.name))
+    kinds = [kind for word in words if (kind := _kind_of_word(word)) is not None]
+    return max(kinds, default=_UNSTATED)
+
+
+def _kind_of_word(word: str) -> int | None:
+    return _KINDS.get(word, _KINDS.get(word.removesuffix("s")))
+
+
+def _speaker(tier: Tier) -> str:
+    if tier.speaker is not None:
+        return " ".join(tier.speaker.split())
+    if _kind(tier) == _UNSTATED:
+        return " ".join(tier.name.split())
+    name = _NAME_WORD.sub(lambda m: m[0] * (_kind_of_word(m[0].lower()) is None), tier.name)
+    return " ".join(name.strip(' \t-_@()[]:."').split())
+
+
+def _named(tiers: Sequence[Tier], names: Sequence[str]) -> list[int]:
+    known = [tier.name for tier in tiers]
+    if missing := [name for name in names if name not in known]:
+        raise DialactError(f"it has no tier {missing[0]!r}. Choose from {known!r:.400}.")
+    return [number for number, name in enumerate(known) if name in names]
+
+
+def _choose(tiers: Sequence[Tier], source: Source) -> list[int]:
+    """For each speaker, the tier most likely to hold their words. The user is told of the rest."""
+    names = {tier.name for tier in tiers}
+    labelled = [i for i, tier in enumerate(tiers) if tier.name + ACTS in names and tier.intervals]
+    usable = {t.name for t in tiers if t.intervals and _kind(t) != _NO_SPEECH}
+    parents = {tier.name: tier.parent for tier in tiers}
+
+    def below_speech(name: str) -> bool:
+        parent = parents.get(name)
+        return parent is not None and (parent in usable or below_speech(parent))
+
+    candidates = sorted(
+        (i not in labelled, _kind(tier), i)
+        for i, tier in enumerate(tiers)
+        if i in labelled or (tier.name in usable and not below_speech(tier.name))
+    )
+    best: dict[str, int] = {}
+    for *_, number in candidates:
+        best.setdefault(_speaker(tiers[number]), number)
+    # Tiers of one name are several people's, though nothing tells them apart.
+    taken = {tiers[number].name for number in best.values()}
+    chosen = [number for number, tier in enumerate(tiers) if tier.name in taken]
+    ours = {name + ending for name in taken for ending in ("", ACTS, ACT_NAMES)}
+    skipped = [tier.name for tier in tiers if tier.intervals and tier.name not in ours]
+    if skipped and not chosen:
+        raise DialactError(f"none of its tiers {skipped!r:.400} seems to be speech. Give --tier.")
+    if skipped:
+        source.doubts.append(
+            f"read the tiers {sorted(taken)!r:.200} and not {skipped!r:.300}. Choose with --tier."
+        )
+    return chosen
+
+
+def _spoken(text: str) -> str:
+    """The words, without pause symbols, paired tags or `<TAG/>`. A lone `<laughs>` stays."""
+    if "<" in text:
+        closed = {match[2] for match in _TAG.finditer(text) if match[1]}
+        text, count = _EMPTY_TAG.subn("", " ".join(text.split()))
+        text = _TAG.sub(lambda match: "" if match[2] in closed else match[0], text)
+        text = text.lstrip(",.?! ") if count else text  # punctuation that closed only the tag
+    return "" if _PAUSE.fullmatch(text := text.strip()) else text
+
+
+def _with_word_times(rows: list[Row], tier: Tier) -> Iterator[Row]:
+    words = [interval for interval in tier.intervals if _spoken(interval.text)]
+    middles = [(start + end) / 2 for start, end, _ in words]
+    for row in rows:
+        inside = words[bisect_right(middles, row.start or 0) : bisect_right(middles, row.end or 0)]
+        fits = len(inside) == len(row.text.split())
+        yield row._replace(times=tuple(word[:2] for word in inside)) if fits else row
+
+
+def _with_acts(rows: list[Row], labels: Tier) -> Iterator[Row]:
+    """Each word takes the act that spans its middle, so boundaries can be dragged in the editor."""
+    starts = [interval.start for interval in labels.intervals]
+    seen = set()
+
+    def label_at(start: float | None, end: float | None) -> int | None:
+        middle = ((start or 0) + (end or 0)) / 2
+        at = bisect_right(starts, middle) - 1
+        return at if at >= 0 and middle <= labels.intervals[at].end else None
+
+    for row in rows:
+        parts = []
+        for at, words in groupby(label_at(word.start, word.end) for word in row.words()):
+            size = len(list(words))
+            if at is None:
+                parts.append(Part(size, None))
+                continue
+            part = parse(" ".join(labels.intervals[at].text.split()), size)[0]
+            parts.append(part._replace(size=size, continued=at in seen))
+            seen.add(at)
+        yield row._replace(parts=tuple(parts))
