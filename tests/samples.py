@@ -197,7 +197,8 @@ def as_json(build):
 
 
 def vtt_cue(t, i):
-    return f"cue-{i}\n{clock(t.start)} --> {clock(t.end)}\n<v {t.speaker}>{html.escape(t.text)}</v>\n\n"
+    timing = f"{clock(t.start)} --> {clock(t.end)}"
+    return f"cue-{i}\n{timing}\n<v {t.speaker}>{html.escape(t.text)}</v>\n\n"
 
 
 WRITERS = {

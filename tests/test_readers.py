@@ -35,6 +35,11 @@ def times(conversation):
         (["x", "Note: y"], "/x|/Note: y"),
         (["- x\n- y", "&gt;&gt; z"], "Speaker 1/x|Speaker 2/y|Speaker 1/z"),
         (["{\\an8}<font color=red>x</font><br><laughs>", "42"], "/x <laughs>|/42"),
+        (["Ann: x", "Bo's iPhone: y", "Ann: z"], "Ann/x|Bo's iPhone/y|Ann/z"),
+        (["Ready?\n- No."], "Speaker 1/Ready?|Speaker 2/No."),
+        (["[speaker 0]\nx", "y", "[speaker 1]\nz"], "speaker 0/x|speaker 0/y|speaker 1/z"),
+        (["<u>a</u> b", "a <u>b</u>", "<u>c</u>"], "/a b|/c"),
+        (["a", "a\nb", "a\nb\nc", "b\nc\nd"], "/a|/b|/c|/d"),
         (["No.", "No.", "No."], "/No.|/No.|/No."),
         (["a", "a\nb", "b", "b\nb", "b\nc"], "/a|/b|/b|/c"),
         (["x\n\nNOTE\nnot said\n\ny", "z"], "/x y|/z"),
@@ -228,3 +233,19 @@ def test_a_file_for_each_speaker_is_merged_by_time(cli):
     assert [(r["speaker"], r["act"]) for r in records][:2] == [("ann", "qy"), ("Bo", "ny")]
     assert cli("tag", *files, "--merge", "-o", "out/").status == 0
     assert [segment.act for segment in dialact.read("out/b.TextGrid")] == ["ny"]
+
+
+def test_speech_that_looks_like_a_heading_or_a_notice(read):
+    said = "We only now started transcription"
+    text = f"Ann  0:01\nMonday 10:30\nBo Chan left the meeting\nBo  0:05\n{said}"
+    assert pairs(read("a.txt", text)) == [("Ann", "Monday 10:30"), ("Bo", said)]
+
+
+def test_a_sentence_before_a_colon_is_no_speaker(read):
+    found = read("a.txt", "Ann: So.\nThe problem is this: money.\nBo: Oh.")
+    assert [segment.speaker for segment in found] == ["Ann", "Bo"]
+
+
+def test_rival_columns_of_text_draw_a_warning(read, caplog):
+    assert pairs(read("a.csv", "transcript,speaker,utterance\n1.cha,A,hi")) == [("A", "hi")]
+    assert "not 'transcript'" in caplog.text

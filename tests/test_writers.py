@@ -8,6 +8,7 @@ import openpyxl
 import pylangacq
 import pympi
 import pytest
+import samples
 import webvtt
 from hypothesis import given
 from hypothesis import strategies as st
@@ -206,3 +207,10 @@ def test_outputs_that_are_refused(cli, arguments, phrase):
         Path(name).write_bytes(sample(name))
     cli("tag", *arguments).assert_refused(phrase)
     assert sorted(path.name for path in Path().iterdir()) == names
+
+
+def test_a_users_own_act_tier_is_read_and_never_replaced(cli):
+    tiers = {"A": [("x y", 0, 2)], "A act": [("mine", 0, 2)]}
+    Path("a.TextGrid").write_text(samples.textgrid(tiers))
+    assert labels(dialact.read("a.TextGrid")) == [("A", "x y", "mine", False)]
+    cli("tag", "a.TextGrid", "-o", "b.TextGrid").assert_refused("'A act' would be replaced")

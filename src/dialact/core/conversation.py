@@ -64,7 +64,7 @@ class Segment:
     def end(self) -> float | None:
         if self.words[-1].end is None:
             return None
-        return max(word.end for word in self.words if word.end is not None)
+        return max(self.start or 0, *(word.end for word in self.words if word.end is not None))
 
     def __repr__(self) -> str:
         return f"<Segment {self.speaker}: {self.text!r:.200} act={self.act!r}>"

@@ -33,7 +33,8 @@ def read(source: Source) -> Document:
     if not is_vtt and len(above) > numbered:
         source.doubts.append(f"{above[0]!r:.50} was skipped, as it stands before the first cue.")
 
-    cues, labels, old = [], {}, set()
+    cues, labels = [], {}
+    old: set[int] = set()
     for start, stop in pairwise([*starts, len(lines)]):
         body = _body(lines, start + 1, stop, numbered, is_vtt)
         _check_timings(lines, body)

@@ -20,6 +20,8 @@ _STYLE = re.compile(
 _BREAK = re.compile(r"<br ?/?>|\\N", re.IGNORECASE)
 _NEW_SPEAKER = re.compile(r"(?:^|(?<=\s))(?:>>|&gt;&gt;)(?:>|&gt;)?")
 _DASH = re.compile(r"\s*[-\u2013\u2014](?!-)")
+_LABEL = re.compile(r"\s*\[(speaker[ _]\w{1,20})\](?!:)", re.IGNORECASE)
+_MOST_ROLLED = 4  # lines
 _UNNAMED = "Speaker 1", "Speaker 2"
 
 
@@ -51,7 +53,8 @@ def cue_rows(cues: list[Cue]) -> Iterator[Row]:
         2 * sum(map(bool, openers)) > len(openers)
         and any(a and a == b for a, b in pairwise(openers))
     )
-    speaker = ""
+    unnamed_turns = any(stretch.opener == "" for own in stretches for stretch in own)
+    speaker = _UNNAMED[0] if unnamed_turns and openers[0] is None else ""
     for cue, own in zip(cues, stretches, strict=True):
         speaker = UNKNOWN if every_cue else speaker
         turns: list[tuple[str, list[str]]] = []
@@ -71,21 +74,25 @@ def _plain(text: str) -> str:
 
 
 def _without_repeats(cues: list[Cue]) -> list[Cue]:
-    """In rolling captions, each cue starts with the last line of the one before."""
-    repeats = [
-        bool(a.texts and b.texts) and _plain(a.texts[-1]) == _plain(b.texts[0])
-        for a, b in pairwise(cues)
+    """Rolling captions start with the last lines of the cue before; highlighting repeats it all."""
+    plain = [[_plain(text) for text in cue.texts] for cue in cues]
+    repeats = [0] + [
+        next((n for n in range(min(len(a), len(b), _MOST_ROLLED), 0, -1) if a[-n:] == b[:n]), 0)
+        for a, b in pairwise(plain)
     ]
     if not any(repeats):
         return cues
-    timed_words = any("><c" in text for cue in cues for text in cue.texts)
-    mostly = 2 * sum(repeats) > len(repeats) and any(len(cue.texts) > 1 for cue in cues)
-    if not (timed_words or mostly):
+    marked = any("><c" in text or "<u>" in text for cue in cues for text in cue.texts)
+    mostly = 2 * sum(map(bool, repeats)) >= len(cues) and any(len(own) > 1 for own in plain)
+    if not (marked or mostly):
         return cues
-    return [
-        cue._replace(texts=cue.texts[1:]) if repeat else cue
-        for cue, repeat in zip(cues, [False, *repeats], strict=True)
-    ]
+    kept: list[Cue] = []
+    for cue, repeated in zip(cues, repeats, strict=True):
+        if repeated and repeated == len(cue.texts) and "<u>" in "".join(cue.texts):
+            kept[-1] = kept[-1]._replace(end=max(kept[-1].end, cue.end))
+        else:
+            kept.append(cue._replace(texts=cue.texts[repeated:]))
+    return kept
 
 
 def _stretches(texts: list[str], voiced: bool) -> Iterator[Stretch]:
@@ -99,8 +106,15 @@ def _stretches(texts: list[str], voiced: bool) -> Iterator[Stretch]:
                 yield Stretch(" ".join(html.unescape(name).split()) or None, _STYLE.sub("", text))
         return
     lines = [_STYLE.sub("", line) for line in lines]
-    dashed = sum(_DASH.match(line) is not None for line in lines) > 1  # two speakers in one cue
+    # Two speakers in one cue: a dash on each line, or on one that follows a whole sentence.
+    dashed = any(
+        _DASH.match(line) and (_DASH.match(above) or above.rstrip().endswith((".", "?", "!")))
+        for above, line in pairwise(lines)
+    )
     for line in lines:
+        if label := _LABEL.match(line):
+            yield Stretch(label[1], line[label.end() :])
+            continue
         if dashed and (dash := _DASH.match(line)):
             line = ">>" + line[dash.end() :]
         first, *rest = _NEW_SPEAKER.split(line)
@@ -116,6 +130,9 @@ def _with_names(cues: list[list[Stretch]]) -> list[list[Stretch]]:
     uses = Counter(p.name for own in prefixes for p in own if p and p.spaced)
     has_names = bool(opening and opening[0]) or len(uses) > 1 or uses.total() > 1
 
+    # Where most cues open with a prefix, it is a name however it is spelled.
+    mostly = 2 * sum(bool(p and uses[p.name] > 1) for p in opening) > len(opening)
+
     def named(own: list[Stretch], found: list[Prefix | None]) -> Iterator[Stretch]:
         for place, (stretch, prefix) in enumerate(zip(own, found, strict=True)):
             if prefix and prefix.spaced and has_names:
@@ -123,7 +140,7 @@ def _with_names(cues: list[list[Stretch]]) -> list[list[Stretch]]:
                 name, repeated = prefix.name, uses[prefix.name] > 1
                 if (
                     (looks_like_name(name) and (opens or repeated or name.isupper()))
-                    or (opens and repeated)
+                    or (opens and (repeated or mostly))
                     or (opens and prefix is opening[0] and len(name.split()) <= 2)
                 ):
                     stretch = Stretch(html.unescape(name).strip("[]"), prefix.rest)

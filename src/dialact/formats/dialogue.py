@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from dialact.formats.rows import Row, parse_row
 
-# Up to five words and a colon that belongs to no time of day and no address.
+# Up to eight words and a colon that belongs to no time of day and no address.
 _PREFIX = re.compile(
-    r"(\s*+)((?:[^\s:\uff1a]{1,40}\s++){0,4}[^\s:\uff1a]{1,40})\s*+[:\uff1a](?!(?<=\d:)\d\d|//)"
+    r"(\s*+)((?:[^\s:\uff1a]{1,40}\s++){0,7}[^\s:\uff1a]{1,40})\s*+[:\uff1a](?!(?<=\d:)\d\d|//)"
 )
 _EARLY_COLON = re.compile(r"\S.{0,80}?:\s")
 _BOLD_NAME = re.compile(r"^(\s*+)\*\*([^*:]{1,60})(?::\*\*|\*\*:)")
@@ -17,7 +17,7 @@ _BOLD_NAME = re.compile(r"^(\s*+)\*\*([^*:]{1,60})(?::\*\*|\*\*:)")
 CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _SPAN = rf"({CLOCK})(?: ?(?:-|-->|\u2013) ?({CLOCK}))?"
 _BRACKETED = rf"[\[(]{_SPAN}[\])]"
-_STAMP = re.compile(rf"\s*+{_BRACKETED}(?!\S)\s*+")
+_STAMP = re.compile(rf"\s*+{_BRACKETED}:?(?!\S)\s*+")
 _BARE_STAMP = re.compile(rf"\s*+{_SPAN}(?:\s++[-\u2013])?(?!\S)\s*+")
 _STAMP_AFTER_NAME = re.compile(rf"([^:\[(]{{1,80}})(?:{_BRACKETED}|\s{_SPAN})(?=:\s|:$)")
 _PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "al", "bin"}
@@ -133,9 +133,9 @@ def _names_a_speaker(prefix: Prefix, first: Prefix, uses: int) -> bool:
     """Tell a new turn from a wrapped line, such as `she said: no` or a lengthened `Ye:s`."""
     if prefix.name == first.name:
         return True
-    words = prefix.name.split()
-    prose = len(words) > 1 and words[0][0].islower() and words[-1][0].islower()
-    if prose and not first.name[0].islower():
+    words = prefix.name.partition("(")[0].split() or [prefix.name]
+    lower = len(words) > 1 and words[0][0].islower() and not first.name[0].islower()
+    if words[-1][0].islower() and (lower or (len(words) > 2 and uses == 1)):
         return False
     laid_out_alike = prefix.indent <= first.indent and prefix.spaced >= first.spaced
     return laid_out_alike or uses > 1

@@ -1,5 +1,6 @@
 """Text and Word documents, whose layout decides how they are read."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -51,8 +52,10 @@ def _text(element: Any) -> str:
         return element.text or ""
     if element.tag in (_FALLBACK, f"{_W}pPr", f"{_W}del", f"{_W}moveFrom"):
         return ""
-    if element.tag == f"{_W}tr" and len(cells := element.findall(f"{_W}tc")) == 2:
-        name, words = (" ".join(_text(cell).split()) for cell in cells)
-        return f"{name.removesuffix(':')}: {words}\n" if name else f"{words}\n"
+    if element.tag == f"{_W}tr" and 2 <= len(cells := element.findall(f"{_W}tc")) <= 3:
+        *before, words = (" ".join(_text(cell).split()) for cell in cells)
+        times = [cell for cell in before if re.fullmatch(dialogue.CLOCK, cell)][:1]
+        name = " ".join(cell for cell in before if cell not in times).strip().removesuffix(":")
+        return "".join(f"[{time}] " for time in times) + f"{name}: " * bool(name) + f"{words}\n"
     inner = _CHARACTERS.get(element.tag) or "".join(map(_text, element))
     return inner + "\n" if element.tag == f"{_W}p" else inner

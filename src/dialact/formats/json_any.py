@@ -39,8 +39,9 @@ def read(source: Source) -> Document:
 
 
 def _records(line: int, value: Any) -> list[Row]:
-    if isinstance(value, dict) and isinstance(value.get("turns"), list):
-        value = value["turns"]
+    for key in ("turns", "utterances"):
+        if isinstance(value, dict) and isinstance(value.get(key), list):
+            value = value[key]
     if isinstance(value, list):
         return [jsonl.record_row(0, item) for item in value]
     if isinstance(value, dict) and not value.keys() & {"speaker", "text"}:

@@ -12,7 +12,8 @@ _TIME_ALONE = re.compile(CLOCK)
 # Older Teams files pad nothing: 0:0:2.90 is 2 seconds and 90 milliseconds.
 _TEAMS_TIME = r"(\d{1,3}):(\d{1,2}):(\d{1,2})\.(\d{1,3})"
 _TEAMS_SPAN = re.compile(rf"{_TEAMS_TIME} ?--> ?{_TEAMS_TIME}")
-_NOTICE = re.compile(r".{0,80} (?:started|stopped) transcription|Transcribed by https://otter\.ai")
+_NOTICE = re.compile(r"(.{1,80}) (?:(?:started|stopped) transcription|(?:joined|left) the meeting)")
+_FOOTER = "Transcribed by https://otter.ai"
 _LONGEST_PREAMBLE = 30
 
 
@@ -32,18 +33,21 @@ def has_spans(lines: Sequence[str]) -> bool:
 def read_headed(lines: Sequence[str], doubts: list[str]) -> Iterator[Row]:
     turns: list[tuple[int, str, str, list[str]]] = []
     preamble = []
+    wide = any(match[2] != " " for match in map(_heading, map(str.strip, lines[:100])) if match)
     for number, line in enumerate(map(str.strip, lines), 1):
-        if heading := _heading(line):
-            turns.append((number, heading[1], heading[3], []))
+        if (heading := _heading(line)) and not (wide and heading[2] == " "):
+            turns.append((number, heading[1].strip("[]"), heading[3], []))
         elif turns and turns[-1][3] and _TIME_ALONE.fullmatch(line):  # Otter's new paragraph
             turns.append((number, turns[-1][1], line, []))
         elif line and not turns:
             preamble.append(line)
-        elif line and not _NOTICE.fullmatch(line):
+        elif line and not _is_notice(line):
             turns[-1][3].append(line)
-    if preamble and not any(_NOTICE.fullmatch(line) or line == "SPEAKERS" for line in preamble):
+    if preamble and not any(_is_notice(line) or line == "SPEAKERS" for line in preamble):
         doubts.append(f"all above the first speaker was skipped, from {preamble[0]!r:.50} on.")
     for number, speaker, start, texts in turns:
+        if not texts:
+            doubts.append(f"line {number} was read as a speaker and a time, but no words follow.")
         yield parse_row(number, {"speaker": speaker, "text": " ".join(texts), "start": start})
 
 
@@ -69,3 +73,8 @@ def _heading(line: str) -> re.Match[str] | None:
     if ":" in name or name[-1] in "?!,-" or len(name.split()) > 8:
         return None
     return match if gap != " " or looks_like_name(name) else None
+
+
+def _is_notice(line: str) -> bool:
+    match = _NOTICE.fullmatch(line)
+    return line == _FOOTER or (match is not None and match[1] != "I" and looks_like_name(match[1]))

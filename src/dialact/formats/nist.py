@@ -2,19 +2,22 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import accumulate
+from operator import itemgetter
 from typing import TypeVar
 
 from dialact.core.errors import DialactError
 from dialact.formats.rows import Row, RowError, parse_row
 from dialact.formats.source import Document, Source
-from dialact.formats.timing import Spoken, by_time, seconds, utterances
+from dialact.formats.timing import by_time, utterances
 
 Parsed = TypeVar("Parsed")
 Turn = tuple[float, float, str]
+_Word = tuple[str, str, float, float]
 
-_ALTERNATION = re.compile(r"\{([^{}]*)\}")
+_ALTERNATION = re.compile(r"\{([^{}/]*/[^{}]*)\}")
 _WORD_TAGS = re.compile(r"(?<!\\);.*")
 _NO_WORD = ("@", "", "ignore_time_segment_in_scoring", "<eps>", "<sil>")
 
@@ -36,24 +39,25 @@ def read_stm(source: Source) -> Document:
 
 
 def read_ctm(source: Source) -> Document:
-    streams: dict[tuple[str, str], list[Spoken]] = {}
+    streams: dict[tuple[str, str], list[_Word]] = defaultdict(list)
     skipping = False  # all but the first choice of an alternation
 
     def word(_: int, fields: list[str]) -> None:
         nonlocal skipping
         name, channel, start, length, text, *more = fields
-        if text.upper() in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
+        if text[0] == "<" and text.upper() in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
             skipping = text.upper() == "<ALT>"
-        elif not skipping and (text := _word(text)):
+        elif not skipping and (text := text if text.isalnum() else _word(text)):
             speaker = more[2] if len(more) > 2 and more[2] not in ("NA", "<NA>") else channel
-            spoken = Spoken(text, speaker, _time(start), round(_time(start) + _time(length), 6))
-            streams.setdefault((name, channel), []).append(spoken)
+            begin = _time(start)
+            end = round((begin + _time(length)) * 1e6) / 1e6
+            streams[name, channel].append((text, speaker, begin, end))
 
     list(_parse(source, word, "file, channel, start, duration and word"))
     turns = _read_rttm(source, {name for name, _ in streams})
     rows: list[Row] = []
     for (name, channel), words in streams.items():
-        words.sort(key=lambda word: word.start or 0)
+        words.sort(key=itemgetter(2))
         if turns:
             words = list(_with_speakers(words, turns.get((name, channel)) or turns[name, None]))
         rows += utterances(words, name)
@@ -86,21 +90,20 @@ def _read_rttm(source: Source, names: set[str]) -> dict[tuple[str, str | None], 
     return turns
 
 
-def _with_speakers(words: list[Spoken], turns: list[Turn]) -> Iterator[Spoken]:
+def _with_speakers(words: list[_Word], turns: list[Turn]) -> Iterator[_Word]:
     """Give each word to the turn that overlaps it most, or else lies nearest."""
     turns = sorted(turns)
     starts = [start for start, _, _ in turns]
     # A long turn may enclose later, shorter ones.
-    longest = list(accumulate(turns, lambda a, b: max(a, b, key=lambda turn: turn[1])))
+    longest: list[Turn] = list(accumulate(turns, lambda a, b: a if a[1] >= b[1] else b))
     speaker = ""
-    for word in words:
-        start, end = word.start or 0, word.end or 0
+    for text, _, start, end in words:
         at = bisect_right(starts, end)
         near = [*turns[max(0, at - 8) : at + 1], longest[max(0, at - 1)]]
         _, _, speaker = max(
             (round(min(end, b) - max(start, a), 6), who == speaker, who) for a, b, who in near
         )
-        yield word._replace(speaker=speaker)
+        yield text, speaker, start, end
 
 
 def _parse(
@@ -115,7 +118,7 @@ def _parse(
 
 
 def _time(field: str) -> float:
-    if (time := seconds(field.replace(",", ".")) or 0.0) < 0:
+    if not 0 <= (time := float(field.replace(",", "."))) < 1e12:
         raise ValueError(field)
     return time
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from dialact.core.errors import DialactError
 from dialact.formats.rows import Row, parse_row
-from dialact.formats.timing import Spoken, by_time, filled, row_of, seconds, utterances
+from dialact.formats.timing import Heard, Spoken, by_time, filled, row_of, seconds, utterances
 
 NAMES = "Whisper, WhisperX, AWS Transcribe, Deepgram, AssemblyAI or Rev"
 
@@ -28,6 +28,9 @@ def read(value: Any) -> list[Row] | None:
 
 
 def _recogniser(value: Any) -> tuple[str, Callable[[Any], Iterator[Row]]] | None:
+    if isinstance(value, list) and value and isinstance(first := value[0], dict):
+        bare = "speaker" not in first and {"start", "text"} <= first.keys()
+        return ("Whisper", lambda segments: _whisper({"segments": segments})) if bare else None
     if not isinstance(value, dict) or "speaker" in value:
         return None
     results = value["results"] if isinstance(value.get("results"), dict) else {}
@@ -37,7 +40,7 @@ def _recogniser(value: Any) -> tuple[str, Callable[[Any], Iterator[Row]]] | None
         return "AWS Transcribe", _aws
     if "monologues" in value:
         return "Rev", _rev
-    if value.keys() & {"utterances", "audio_url", "audio_duration"}:
+    if value.keys() & {"audio_url", "audio_duration"} or {"utterances", "words"} <= value.keys():
         return "AssemblyAI", _assemblyai
     plain = "text" in value and value.keys() <= {"text", "usage"}
     if plain or value.keys() & {"segments", "words", "word_segments"}:
@@ -80,7 +83,7 @@ def _whisper_words(segment: Any, speaker: str) -> Iterator[Spoken]:
     # WhisperX gives numerals neither times nor a speaker: they go with their neighbour.
     speaker = next((_label(w["speaker"]) for w in words if w.get("speaker") is not None), speaker)
     for word in words:
-        speaker = _label(word.get("speaker")) or speaker
+        speaker = _label(word.get("speaker", word.get("speaker_id"))) or speaker
         text = (word["word"] if "word" in word else word["text"]).strip()
         if text and text != "[*]":  # whisper-timestamped's mark for a hesitation
             yield Spoken(text, speaker, seconds(word.get("start")), seconds(word.get("end")))
@@ -104,6 +107,8 @@ def _spell_as(text: str, pieces: list[Spoken]) -> list[Spoken]:
         if len(speakers) > 1:
             return pieces
         return [Spoken(word, speaker, None, None) for speaker in speakers for word in words]
+    if ours == theirs:
+        return [Spoken(word, *piece[1:]) for word, piece in zip(words, pieces, strict=True)]
     stops = list(accumulate(map(len, theirs)))
     spelled = []
     for word, stop, own in zip(words, accumulate(map(len, ours)), ours, strict=True):
@@ -123,17 +128,17 @@ def _aws(job: Any) -> Iterator[Row]:
         for item in part.get("items") or []
     }
 
-    def words(items: Any, channel: str) -> list[Spoken]:
-        spoken: list[Spoken] = []
+    def words(items: Any, channel: str) -> list[Heard]:
+        heard: list[Heard] = []
         for item in items:
-            text = item["alternatives"][0]["content"].strip()
-            if item.get("type") == "punctuation" and spoken:
-                spoken[-1] = spoken[-1]._replace(text=spoken[-1].text + text)
+            text = item["alternatives"][0]["content"]
+            if item.get("type") == "punctuation" and heard:
+                heard[-1] = (heard[-1][0] + text, *heard[-1][1:])
                 continue
-            times = item.get("start_time"), item.get("end_time")
-            speaker = channel or item.get("speaker_label") or speakers.get(times)
-            spoken.append(Spoken(text, _label(speaker), seconds(times[0]), seconds(times[1])))
-        return spoken
+            start, end = item.get("start_time"), item.get("end_time")
+            speaker = channel or item.get("speaker_label") or speakers.get((start, end), "")
+            heard.append((text, speaker, seconds(start), seconds(end)))
+        return heard
 
     if channels := (results.get("channel_labels") or {}).get("channels"):
         several = len(channels) > 1
@@ -151,26 +156,28 @@ def _deepgram(response: Any) -> Iterator[Row]:
     for number, channel in enumerate(channels):
         best = (channel["alternatives"] or [{}])[0]
         side = f"Channel {number}" if len(channels) > 1 else ""
+        words = best.get("words") or []
+        keys = {word.get("speaker") for word in words}
+        names = {key: f"{side} {_label(key, 'Speaker ')}".strip() for key in keys}
         rows += utterances(
-            Spoken(
+            (
                 word.get("punctuated_word") or word["word"],
-                f"{side} {_label(word.get('speaker'), 'Speaker ')}".strip(),
+                names[word.get("speaker")],
                 seconds(word.get("start")),
                 seconds(word.get("end")),
             )
-            for word in best.get("words") or []
+            for word in words
         )
-        if not best.get("words"):
+        if not words:
             rows.append(parse_row(0, {"speaker": side, "text": best.get("transcript")}))
     yield from by_time(rows) if len(channels) > 1 else rows
 
 
 def _assemblyai(transcript: Any) -> Iterator[Row]:
     def spoken(part: Any, turn: Any) -> Spoken:
-        labels = (source.get(key) for source in (turn, part) for key in ("speaker", "channel"))
-        speaker = next((_label(label) for label in labels if label is not None), "")
-        times = (seconds(part.get(key), per_second=1000) for key in ("start", "end"))
-        return Spoken(part["text"] or "", speaker, *times)
+        speaker = turn.get("speaker") or part.get("speaker") or part.get("channel") or ""
+        start, end = seconds(part.get("start"), 1000), seconds(part.get("end"), 1000)
+        return Spoken(part["text"] or "", str(speaker), start, end)
 
     if transcript.get("error"):
         raise DialactError(f"the recogniser failed: {transcript['error']!s:.200}")
@@ -200,9 +207,10 @@ def _rev(transcript: Any) -> Iterator[Row]:
             if is_word:
                 start = element.get("ts", element.get("timestamp"))
                 end = element.get("end_ts", element.get("end_timestamp"))
-                times = (
-                    None if isinstance(t, str) and ":" in t else seconds(t) for t in (start, end)
+                if isinstance(start, str):  # transcripts typed by people have only clock times
+                    start = end = None
+                pieces.append(
+                    Spoken(element["value"].strip(), speaker, seconds(start), seconds(end))
                 )
-                pieces.append(Spoken(element["value"].strip(), speaker, *times))
         if words := _spell_as(text, pieces):
             yield row_of(words)

@@ -4,6 +4,7 @@ import math
 import re
 import sys
 from collections.abc import Iterable, Mapping
+from itertools import repeat
 from typing import NamedTuple
 
 from dialact.core.conversation import Conversation, Segment, Word, split_words
@@ -53,8 +54,9 @@ class Row(NamedTuple):
     def words(self) -> tuple[Word, ...]:
         if not self.times:
             return split_words(self.text, self.speaker, self.start, self.end)
-        timed = zip(self.text.split(), self.times, strict=True)
-        return tuple(Word(text, self.speaker, *times) for text, times in timed)
+        return tuple(
+            map(Word, self.text.split(), repeat(self.speaker), *zip(*self.times, strict=True))
+        )
 
 
 class RowError(DialactError):
@@ -94,9 +96,7 @@ def parse_row(line: int, record: Mapping[str, object]) -> Row:
 
     start, end = number("start", _TIME), number("end", _TIME)
     if start is not None and end is not None and end < start:
-        raise RowError(
-            line, f'"end" ({end:g}) is before "start" ({start:g}). Correct or empty one.'
-        )
+        raise RowError(line, f'"end" ({end:g}) is before "start" ({start:g}). Correct or empty one')
     resumed = _TRUTH.get(str(record.get("resumed") or "").strip().lower())
     if resumed is None:
         raise RowError(line, f'"resumed" is {record["resumed"]!r:.40}, but must be true or false')

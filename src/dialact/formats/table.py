@@ -15,13 +15,14 @@ Record = tuple[int, list[str]]  # a line's number and its cells
 
 MOST_TITLE_LINES = 30
 ADDED = ("act", "act_name", "confidence")
+_PROBABILITY = re.compile(r"[01](?:[.,]\d+)?")
 _OURS = "dialact_"  # goes before the added names, where a table has one of them already
 
 # Each field's usual names, the best first.
 _NAMES = {
     "conversation": "conversation conversation_id dialogue_id dialog_id call_id session_id",
     "speaker": "speaker speaker_name speaker_id speaker_label participant role who caller",
-    "text": "text utterance_text transcript transcription sentence utterance content message",
+    "text": "text utterance_text utterance sentence transcript transcription content message",
     "act": "dialact_act act dialogue_act dialog_act da act_tag",
     "act_name": "dialact_act_name act_name",
     "confidence": "dialact_confidence confidence",
@@ -35,6 +36,7 @@ class Header(NamedTuple):
     line: int
     names: list[str]
     fields: dict[str, int]  # the column of each field that the table has
+    text_named: bool  # by the user
 
     @property
     def written_by_us(self) -> bool:
@@ -43,7 +45,8 @@ class Header(NamedTuple):
     @property
     def only_fields(self) -> bool:
         """Whether segment records would keep all that the table has."""
-        return self.line == 1 and set(self.names) <= {*FIELDS, ""}
+        lost = () if self.written_by_us else ADDED
+        return self.line == 1 and set(self.names) <= {*FIELDS, ""}.difference(lost)
 
 
 def find_header(records: Iterable[Record], options: Options) -> Header | None:
@@ -63,7 +66,7 @@ def find_header(records: Iterable[Record], options: Options) -> Header | None:
             for column in fields.values():
                 if names.count(names[column]) > 1:
                     raise RowError(line, f'two columns are named "{names[column]}". Rename one.')
-            return Header(line, names, fields)
+            return Header(line, names, fields, "text" in options.columns)
     return None
 
 
@@ -85,6 +88,10 @@ def no_header(records: Iterable[Record], options: Options) -> DialactError:
 
 
 def rows(records: Iterable[Record], header: Header, doubts: list[str]) -> Iterator[Row]:
+    chosen = header.names[header.fields["text"]]
+    rivals = sorted({*header.names} & {*_NAMES["text"].split()} - {chosen})
+    if rivals and chosen != "text" and not header.text_named:
+        doubts.append(f"the words were read from {chosen!r}, not {rivals[0]!r}. See --column.")
     above = {"conversation": "", "speaker": ""}
     for line, cells in records:
         filled = sum(bool(cell.strip()) for cell in cells)
@@ -99,9 +106,13 @@ def rows(records: Iterable[Record], header: Header, doubts: list[str]) -> Iterat
         if record.get("conversation", "") not in ("", above["conversation"]):
             above["speaker"] = ""
         above = {key: record.get(key) or value for key, value in above.items()}
-        if SEPARATOR in record.get("confidence", ""):
-            del record["confidence"]
-        row = parse_row(line, record | above)
+        if not _PROBABILITY.fullmatch(record.get("confidence", "")):  # several, or "high"
+            record.pop("confidence", None)
+        try:
+            row = parse_row(line, record | above)
+        except RowError as error:
+            error.args = (f"{error}. To ignore a column, give --column FIELD= with no name.",)
+            raise
         for key in ("start", "end"):
             if (time := getattr(row, key)) and header.names[header.fields[key]].endswith("_ms"):
                 row = row._replace(**{key: time / 1000})

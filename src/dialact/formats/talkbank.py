@@ -20,7 +20,7 @@ _INTERPOSED = re.compile(r"&\*([^\s:]{1,40}):(\S+)")
 _MARKS = {".": ".", "?": "?", "!": "!", ",": ",", ";": ";", "\u2021": ",", "\u201e": ","}
 # Scope brackets, shortening, lengthening, and the symbols of conversation analysis.
 _SYMBOLS = re.compile(
-    "[<>():^\u02c8\u02cc\u00b0\u00a7\u204e\u2047\u2190-\u23ff\u2581\u2594\u25c9\u263a\u264b\u1f29]"
+    "(?<!\\d):|[<>()^\u02c8\u02cc\u00b0\u00a7\u204e\u2047\u2190-\u23ff\u2581\u2594\u25c9\u263a\u264b\u1f29]"
 )
 _UNTRANSCRIBED = ("xxx", "yyy", "www", "xx", "yy")
 

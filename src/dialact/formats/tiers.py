@@ -26,7 +26,7 @@ _KINDS = {
         ["phone", "phoneme", "phonetic", "ipa", "syllable", "syll", "tone", "pitch", "morph",
          "morpheme", "mb", "gloss", "gls", "pos", "ps", "translation", "ft", "language", "lang",
          "comment", "note", "marker", "ref", "segnum", "gesture", "gaze", "event", "noise",
-         "topic", "code", "act"], _NO_SPEECH),
+         "kan", "topic", "code", "act"], _NO_SPEECH),
 }  # fmt: skip
 _NAME_WORD = re.compile(r"[^\W\d_]+")
 _PAUSE = re.compile(r"sil|sp|spn|<sil>|<p:?>|\{(?:pause|sp|sil)\}|#|_")
@@ -80,8 +80,12 @@ def act_tiers(placed: Sequence[Placed], tiers: Sequence[Tier]) -> list[Tier]:
             if not part.continued or row.ref not in segments:
                 segments.setdefault(row.ref, []).append(segment)
     added = []
+    names = {tier.name for tier in tiers}
     for number, own in sorted(segments.items()):
-        added += _labelling(tiers[number].name, own, list(_spans(own)))
+        name = tiers[number].name
+        if name + ACTS in names and name + ACT_NAMES not in names:
+            raise DialactError(f"your tier {name + ACTS!r} would be replaced. Rename it first.")
+        added += _labelling(name, own, list(_spans(own)))
     return added
 
 

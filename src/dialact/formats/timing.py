@@ -1,20 +1,19 @@
 """Times: reading them, and putting speakers' words in their order."""
 
-import math
-import re
-from collections.abc import Iterable, Iterator
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from dialact.formats.rows import Row
 
 _PAUSE = 0.7  # seconds of silence that end an utterance, where a file has only words
 _BREATH = 0.2  # the same, on a tier of words, which is aligned more closely
-_SENTENCE_END = re.compile(r"[.?!]\W{0,2}$")
+
+# A word's text, speaker, start and end. Readers of single words make plain tuples, for speed.
+Heard = tuple[str, str, float | None, float | None]
 
 
 class Spoken(NamedTuple):
-    """A word as a recogniser gives it."""
+    """`Heard`, with names."""
 
     text: str
     speaker: str
@@ -22,11 +21,11 @@ class Spoken(NamedTuple):
     end: float | None
 
 
-def seconds(value: object, per_second: int = 1) -> float | None:
-    """A time from JSON or a text field. Anything but a finite number or null is a ValueError."""
+def seconds(value: Any, per_second: int = 1) -> float | None:
+    """A time from JSON or a text field. It must be a finite number or null."""
     if value is None:
         return None
-    if not isinstance(value, str | int | float) or not math.isfinite(number := float(value)):
+    if (number := float(value)) - number:  # infinite, or not a number
         raise ValueError(f"{value!r:.40} is not a time")
     return number / per_second
 
@@ -43,27 +42,29 @@ def filled(words: list[Spoken], start: float | None, end: float | None) -> Itera
         start = start if word.end is None else word.end
 
 
-def row_of(words: list[Spoken], conversation: str = "") -> Row:
+def row_of(words: Sequence[Heard], conversation: str = "") -> Row:
     """One speaker's words as a row that keeps their times."""
-    texts, times = [], []
-    for text, _, start, end in words:
-        for word in text.split():
-            texts.append(word)
-            times.append((start, end if start is None or end is None else max(start, end)))
+    texts, speakers, starts, ends = zip(*words, strict=True)
+    split = " ".join(texts).split()
+    times = tuple(zip(starts, ends, strict=True))
+    if tuple(split) != texts:  # an entry is empty, or holds several words
+        times = tuple(span for text, span in zip(texts, times, strict=True) for _ in text.split())
     start, end = (times[0][0], times[-1][1]) if times else (None, None)
-    speaker = " ".join(words[0].speaker.split())
-    return Row(0, conversation, speaker, " ".join(texts), start=start, end=end, times=tuple(times))
+    speaker = " ".join(speakers[0].split())
+    return Row(0, conversation, speaker, " ".join(split), start=start, end=end, times=times)
 
 
-def utterances(words: Iterable[Spoken], conversation: str = "") -> Iterator[Row]:
+def utterances(words: Iterable[Heard], conversation: str = "") -> Iterator[Row]:
     """Rows from one stream of words, cut at a new speaker, a pause or the end of a sentence."""
-    for _, turn in groupby(words, lambda word: word.speaker):
-        run: list[Spoken] = []
-        for word in turn:
-            if run and _breaks(run[-1].text, run[-1].end, word.start, _PAUSE):
+    run: list[Heard] = []
+    for word in words:
+        if run:
+            text, speaker, _, end = run[-1]
+            if speaker != word[1] or _breaks(text, end, word[2], _PAUSE):
                 yield row_of(run, conversation)
                 run = []
-            run.append(word)
+        run.append(word)
+    if run:
         yield row_of(run, conversation)
 
 
@@ -95,4 +96,4 @@ def by_time(rows: Iterable[Row]) -> list[Row]:
 
 def _breaks(text: str, end: float | None, start: float | None, pause: float) -> bool:
     paused = start is not None and end is not None and abs(start - end) > pause
-    return paused or _SENTENCE_END.search(text[-4:]) is not None
+    return paused or text.rstrip("\"')\u201d").endswith((".", "?", "!"))

@@ -1,9 +1,11 @@
 """Opens transcripts: reads and checks all of a file before any of it is used."""
 
+import gc
 import logging
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -96,7 +98,8 @@ def open_transcript(
         raise DialactError(f"unknown field {unknown.pop()!r}. Choose from {', '.join(FIELDS)}.")
     try:
         format = detect(source)
-        document = FORMATS[format].read(source)
+        with _no_collection():
+            document = FORMATS[format].read(source)
         rows = [row for row in document.rows if row.text]
         if not rows:
             raise DialactError("it has no words. Give a transcript with at least one turn.")
@@ -140,6 +143,18 @@ def open_transcripts(paths: Sequence[str], options: Options, merge: bool) -> lis
                 )
             owners[name] = transcript.name
     return transcripts
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Parsing makes millions of objects and no garbage, so collecting only wastes a third of it."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _merged(transcripts: list[Transcript]) -> Transcript:
