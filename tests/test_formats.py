@@ -63,6 +63,7 @@ def test_a_speaker_who_speaks_once(read, name):
         ("a.csv", "speaker,utterance,words\n" + "A,1,hi\n" * 9, "every text is a number"),
         ("a.txt", "A: so\nand then she said: no", "line 2: 'and then she said: no' was read as"),
         ("a.txt", "Interview 3\nA: hi\nB: hi\nA: so", "line 1: 'Interview 3' has no speaker"),
+        ("a.txt", "Ann: hi\nANN.: hi", "count as two speakers"),
         ("a.txt", "Just some prose.", "one person's words"),
         ("a.txt", "".join(f"{i} A: hi\n" for i in range(9)), "Is '1 A' really a speaker"),
     ],

@@ -49,7 +49,7 @@ def _recogniser(value: Any) -> tuple[str, Callable[[Any], Iterator[Row]]] | None
 
 
 def _label(value: object, prefix: str = "") -> str:
-    return "" if value is None else f"{prefix}{value}"
+    return "" if value is None else f"{prefix}{value}".removesuffix(".0")
 
 
 def _whisper(result: Any) -> Iterator[Row]:
@@ -207,7 +207,7 @@ def _rev(transcript: Any) -> Iterator[Row]:
             if is_word:
                 start = element.get("ts", element.get("timestamp"))
                 end = element.get("end_ts", element.get("end_timestamp"))
-                if isinstance(start, str):  # transcripts typed by people have only clock times
+                if isinstance(start, str) and ":" in start:  # a typist's rough clock time
                     start = end = None
                 pieces.append(
                     Spoken(element["value"].strip(), speaker, seconds(start), seconds(end))

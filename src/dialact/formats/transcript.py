@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -188,7 +189,13 @@ def _check_labelled(rows: list[Row]) -> None:
 def _doubts(rows: list[Row]) -> Iterator[str]:
     """Where the file could be read, but perhaps not as its author meant."""
     yield from (row.doubt for row in rows if row.doubt)
-    if len(rows) >= _FEWEST_TO_JUDGE and len({row.speaker for row in rows}) == len(rows):
+    speakers = dict.fromkeys(row.speaker for row in rows)
+    spellings: dict[str, str] = {}
+    for speaker in speakers:
+        plain = unicodedata.normalize("NFKC", speaker).casefold().rstrip(".:")
+        if (other := spellings.setdefault(plain, speaker)) != speaker:
+            yield f"{other!r:.50} and {speaker!r:.50} count as two speakers. Is one a slip?"
+    if len(speakers) == len(rows) >= _FEWEST_TO_JUDGE:
         yield f"no speaker speaks twice. Is {rows[1].speaker!r:.50} really a speaker?"
     if len(rows) >= _FEWEST_TO_JUDGE and all(row.text.isdigit() for row in rows):
         yield "every text is a number. Name the column of words with --column text=NAME."
