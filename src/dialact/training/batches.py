@@ -16,6 +16,7 @@ from dialact.training.data import Group
 from dialact.training.settings import Settings
 
 _FEWEST_STEPS = 50  # an epoch; little data gets smaller batches, or it would hardly train
+_GOLDEN = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,15 @@ def epoch_batches(
     groups: Sequence[Group], encoders: Sequence[Encoder], settings: Settings, epoch: int
 ) -> list[list[Example]]:
     chance = random.Random(f"{settings.seed}/{epoch}")
-    examples = [
-        example
-        for number, (group, encoder) in enumerate(zip(groups, encoders, strict=True))
-        for versions in zip(*(task.train for task in group), strict=True)
-        for example in _examples(number, group, versions, encoder, settings, chance)
-    ]
+    examples: list[Example] = []
+    for number, (group, encoder) in enumerate(zip(groups, encoders, strict=True)):
+        for place, versions in enumerate(zip(*(task.train for task in group), strict=True)):
+            # Golden-ratio steps spread the forms evenly over conversations and over epochs.
+            if (place + epoch) * _GOLDEN % 1 >= 1 - settings.lower:
+                versions = tuple(map(conditions.lower, versions))
+            elif chance.random() < settings.without_dashes:
+                versions = tuple(map(conditions.without_dashes, versions))
+            examples += _examples(number, group, versions, encoder, settings, chance)
     chance.shuffle(examples)
     examples.sort(key=lambda example: -len(example.window.ids))  # so that little is padding
     size = min(settings.batch, max(1, len(examples) // _FEWEST_STEPS))
@@ -55,11 +59,7 @@ def _examples(
     settings: Settings,
     chance: random.Random,
 ) -> Iterator[Example]:
-    """Tile one conversation with windows from a random offset, in a randomly drawn condition."""
-    if chance.random() < settings.lower:
-        versions = [conditions.lower(version) for version in versions]
-    elif chance.random() < settings.without_dashes:
-        versions = [conditions.without_dashes(version) for version in versions]
+    """Tile one conversation with windows from a random offset."""
     conversation = versions[0]
     if not conversation.words:
         return

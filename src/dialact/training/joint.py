@@ -1,6 +1,5 @@
 """The joint model with its data: what the loop trains and the exporter writes."""
 
-from collections.abc import Callable
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -11,7 +10,7 @@ from dialact.metrics.counts import count
 from dialact.metrics.scores import scores
 from dialact.runtime.predict import ACTS, Predictor
 from dialact.text.tokens import Encoder, Floats, Ints
-from dialact.text.windows import overlapping, stack, window
+from dialact.text.windows import FRAME, overlapping, stack, window
 from dialact.training.batches import Example, epoch_batches
 from dialact.training.data import Group, Task, first_words
 from dialact.training.loop import Scores
@@ -29,7 +28,7 @@ class JointJob:
             task.tagset: slice(*span)
             for task, span in zip(self.tasks, pairwise(edges), strict=True)
         }
-        self.overlap = settings.window // 4
+        self.overlap = int((settings.window - FRAME) * settings.overlap)
         torch.manual_seed(settings.seed)
         words = (word.text for group in groups for c in group[0].train for word in c.words)
         self.model, self.tokenizer, self.vocabulary = build(
@@ -38,9 +37,6 @@ class JointJob:
         )  # fmt: skip
         self.model.to(device)
         self._encoders = [Encoder(self.tokenizer, self.vocabulary, g[0].style) for g in groups]
-        self._compiled: Callable[..., Tensor] = (
-            torch.compile(self.model, dynamic=False) if settings.compile else self.model
-        )
         self._bfloat16 = _has_bfloat16(device)
         self._words_a_batch = 1.0
 
@@ -54,11 +50,11 @@ class JointJob:
         for row, part in enumerate(example.window for example in batch):
             inputs[:, row, : len(part.ids)] = part.ids, part.features, np.ones_like(part.ids)
         ids, features, mask = torch.from_numpy(inputs).to(self.device)
-        full = ids.shape == (self.settings.batch, self.settings.window) and inputs[2].all()
-        with self._autocast():  # only full batches are compiled, so that it happens once
-            output = self._compiled(ids, features) if full else self.model(ids, features, mask)
+        with self._autocast():
+            output = self.model(ids, features, None if inputs[2].all() else mask)
         columns = [[self.columns[task.tagset] for task in group] for group in self.groups]
-        return joint_loss(output.float(), batch, columns) / self._words_a_batch
+        total = joint_loss(output.float(), batch, columns, self.settings.boundary_weight)
+        return total / self._words_a_batch
 
     def validate(self) -> Scores:
         """Score each group's first head on the start of its validation data."""

@@ -12,7 +12,10 @@ from dialact.training.batches import Example
 
 
 def joint_loss(
-    scores: Tensor, batch: Sequence[Example], columns: Sequence[Sequence[slice]]
+    scores: Tensor,
+    batch: Sequence[Example],
+    columns: Sequence[Sequence[slice]],
+    boundary_weight: float,
 ) -> Tensor:
     """The summed loss of a batch. `columns` locates each group's heads in `scores`.
 
@@ -34,7 +37,7 @@ def joint_loss(
             pooled = weights @ own[:, ACTS:] / weights.sum(dim=1, keepdim=True)
             loss = functional.cross_entropy(pooled, tensor(acts).long(), reduction="sum")
             if example.ends is not None:
-                loss = loss + functional.binary_cross_entropy_with_logits(
+                loss = loss + boundary_weight * functional.binary_cross_entropy_with_logits(
                     own[:, END], tensor(example.ends).float(), reduction="sum"
                 )
             total = total + loss / len(heads)

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from dialact.core.errors import DialactError
 from dialact.text.normalise import MARKS, Style
 from dialact.text.tokens import FEATURE_SIZES, Encoder, Vocabulary
+from dialact.training.dropout import reuse_masks
 
 _ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout", "attn_pdrop")
 _LEAST_USES_OF_A_WHOLE_WORD = 30
@@ -109,6 +110,8 @@ def _load(
         raise DialactError(f"{base} has {positions} positions. Set a window of at most that.")
     if getattr(encoder, "pooler", None) is not None:
         encoder.pooler = None
+    if on_cpu:
+        reuse_masks(encoder)
 
     def special(*roles: str) -> int:
         ids = (getattr(wrapper, f"{role}_token_id") for role in roles)

@@ -18,9 +18,11 @@ _RANGES = {
     "lower": (0, 1),
     "without_dashes": (0, 1),
     "given_segments": (0, 1),
+    "boundary_weight": (0, 100),
     "whole_words": (0, 100_000),
     "validation_words": (1, 2**31),
     "checkpoint_seconds": (0, 2**31),
+    "overlap": (0, 0.9),
     "threshold": (0.01, 0.99),
 }
 
@@ -40,12 +42,13 @@ class Settings:
     lower: float = 0.4
     without_dashes: float = 0.4
     given_segments: float = 0.1
+    boundary_weight: float = 1.0
     whole_words: int = 500
     validation_words: int = 40_000
     data: tuple[tuple[str, ...], ...] = ()
     # The rest leave the weights as they are, so a run can resume after they change.
-    compile: bool = False
     checkpoint_seconds: int = 120
+    overlap: float = 0.25
     threshold: float = 0.5
     quantise: bool = True
 
@@ -57,7 +60,7 @@ class Settings:
     def of_weights(self) -> dict[str, Any]:
         """The settings that the trained weights depend on."""
         names = [field.name for field in fields(self)]
-        return {name: getattr(self, name) for name in names[: names.index("compile")]}
+        return {name: getattr(self, name) for name in names[: names.index("checkpoint_seconds")]}
 
 
 def read_recipe(path: Path) -> Settings:
