@@ -96,6 +96,11 @@ def open_model(folder: Path) -> tuple[Manifest, dict[str, bytes]]:
     return manifest, files
 
 
+def fingerprint(folder: Path) -> str:
+    """Changes whenever the model does, since the manifest holds the other files' hashes."""
+    return _hash((folder / MANIFEST).read_bytes())
+
+
 def _parse(fields: dict[str, Any]) -> Manifest:
     heads = {
         str(head["name"]): Head(

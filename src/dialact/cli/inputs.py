@@ -1,4 +1,4 @@
-"""The flags that say how to read a transcript, which several commands share."""
+"""The flags that say how to read and tag a transcript, which several commands share."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
@@ -6,6 +6,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dialact.formats.source import Options
+
+
+def add_model_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--tagset", metavar="NAME", help="default: the model's first, swda for the bundled one")
+    add("--model", type=Path, metavar="DIR", help="a model folder; default: the bundled model")
+    add("--keep-segments", action="store_true", help="label each row as one segment")
 
 
 def add_flags(parser: ArgumentParser) -> None:

@@ -1,48 +1,26 @@
 """Where `dialact tag` puts its result, and in which format. Checked before tagging starts."""
 
 import os
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, nullcontext
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
-from dialact.core.files import atomic_text, staged
-from dialact.formats import delimited, jsonl
-from dialact.formats.labels import place
 from dialact.formats.transcript import Transcript
-from dialact.report.terminal import write_conversations
+from dialact.report import writers
+from dialact.report.writers import SUFFIXES
 
 # Takes its own conversations from the stream of tagged ones, and writes them.
 Job = Callable[[Iterator[Conversation]], None]
 
-_STREAMS: dict[str, Callable[[Iterable[Conversation], TextIO], None]] = {
-    "table": write_conversations,
-    "jsonl": jsonl.write,
-    "csv": delimited.write,
-    "tsv": partial(delimited.write, separator="\t"),
-}
-_MODULES = {"xlsx": "workbook", "elan": "elan", "textgrid": "textgrid"}
-_SUFFIXES = {
-    "table": ".txt",
-    "jsonl": ".jsonl",
-    "csv": ".csv",
-    "tsv": ".tsv",
-    "xlsx": ".xlsx",
-    "elan": ".eaf",
-    "textgrid": ".TextGrid",
-}
 _OWN_SUFFIXES = {"elan": ".eaf", "textgrid": ".textgrid", "chat": ".cha", "xlsx": ".xlsx"}
 
 
 def plan(transcripts: Sequence[Transcript], output: str | None, format: str | None) -> list[Job]:
     if output in (None, "-"):
-        if format in _MODULES:
+        if format in writers.NEED_A_FILE:
             raise DialactError(f"--format {format} needs a file to write. Give -o.")
         return [_fresh(transcripts, format or "table", None)]
     path = Path(output or "")
@@ -77,52 +55,33 @@ def _into_folder(
             jobs.append(_given_back(transcript, own))
         else:
             first = transcript.originals[0]
-            kind = format or ("csv" if first.format == "csv" else "jsonl")
+            kind = format or writers.in_place_of(first.format)
             stem = first.path.stem if len(transcript.originals) == 1 else transcript.default_id
-            own = [folder / (stem + _SUFFIXES[kind])]
+            own = [folder / (stem + SUFFIXES[kind])]
             jobs.append(_fresh([transcript], kind, own[0]))
         targets += own
     return targets, jobs
 
 
 def _fresh(transcripts: Sequence[Transcript], format: str, path: Path | None) -> Job:
-    def write(tagged: Iterator[Conversation]) -> None:
-        own = islice(tagged, sum(len(transcript.groups) for transcript in transcripts))
-        if path and format in _MODULES:
-            with staged(path) as scratch:
-                import_module(f"dialact.formats.{_MODULES[format]}").write(own, scratch)
-        else:
-            with atomic_text(path) if path else nullcontext(sys.stdout) as stream:
-                _STREAMS[format](own, stream)
-
-    return write
+    own = sum(len(transcript.groups) for transcript in transcripts)
+    return lambda tagged: writers.write(islice(tagged, own), format, path)
 
 
 def _given_back(transcript: Transcript, targets: list[Path]) -> Job:
     for original, target in zip(transcript.originals, targets, strict=True):
         if original.format == "convokit" and target.is_dir() and any(target.iterdir()):
             raise DialactError(f"{target} is not empty. Name a new folder for the corpus.")
-
-    def write(tagged: Iterator[Conversation]) -> None:
-        placed = [item for rows in transcript.groups.values() for item in place(rows, next(tagged))]
-        with ExitStack() as files:
-            for number, (original, target) in enumerate(
-                zip(transcript.originals, targets, strict=True)
-            ):
-                assert original.annotate
-                own = [item for item in placed if item.row.file == number]
-                original.annotate(own, files.enter_context(staged(target)))
-
-    return write
+    return partial(transcript.give_back, targets=targets)
 
 
 def _format_of(path: Path) -> str:
-    for format, suffix in _SUFFIXES.items():
+    for format, suffix in SUFFIXES.items():
         if path.suffix.lower() == suffix.lower():
             return format
     raise DialactError(
         f"{path}: cannot write this input under that ending. End the name in "
-        f"{', '.join(_SUFFIXES.values())}, or give --format. Captions and CHAT are written only "
+        f"{', '.join(SUFFIXES.values())}, or give --format. Captions and CHAT are written only "
         "as a copy of one such input."
     )
 

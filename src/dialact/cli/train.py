@@ -3,14 +3,11 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 from dialact.cli import inputs
-from dialact.core.errors import DialactError
+from dialact.cli.extras import require
 from dialact.report.terminal import write_table
-
-_EXTRA = ("torch", "transformers", "safetensors", "onnx", "onnxscript")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -41,11 +38,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    if missing := [name for name in _EXTRA if find_spec(name) is None]:
-        raise DialactError(
-            f"training needs {', '.join(missing)}. Install the train extra: "
-            'pip install ".[train]" in a clone of dialact.'
-        )
+    require("train", "training")
     from dialact.training.settings import Settings, read_recipe
 
     settings = read_recipe(options.recipe) if options.recipe else Settings()

@@ -1,11 +1,15 @@
 """Atomic writes: an output appears whole or not at all."""
 
+import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TextIO
+
+_SCRATCH = re.compile(r"\.dialact-[0-9a-f]{12}\.(?:tmp|old)")
 
 
 @contextmanager
@@ -33,6 +37,15 @@ def staged(path: Path) -> Iterator[Path]:
             shutil.rmtree(scratch)
         elif scratch.exists():
             scratch.unlink()
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Remove the scratch files that a killed process left anywhere in a folder."""
+    for parent, folders, files in os.walk(folder):
+        for name in filter(_SCRATCH.fullmatch, files):
+            Path(parent, name).unlink(missing_ok=True)
+        for name in filter(_SCRATCH.fullmatch, folders):
+            shutil.rmtree(Path(parent, name), ignore_errors=True)
 
 
 @contextmanager

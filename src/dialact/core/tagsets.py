@@ -37,6 +37,12 @@ def get_tagset(name: str) -> TagSet:
     return TagSet(name, summary, tuple(Tag(*line.split(" | ")) for line in lines))
 
 
+def describe(act: str, name: str) -> Tag:
+    """The built-in tag that has this code and this name, or else one without a definition."""
+    tags = (tag for tagset in TAGSETS for tag in get_tagset(tagset).tags)
+    return next((tag for tag in tags if (tag.tag, tag.name) == (act, name)), Tag(act, name, "", ""))
+
+
 def tagset_of(acts: set[str]) -> TagSet | None:
     """The smallest built-in tag set that has all these acts."""
     fitting = [tagset for tagset in map(get_tagset, TAGSETS) if acts <= tagset.names.keys()]

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple
 
+from dialact.core.conversation import FIELDS
 from dialact.core.errors import DialactError
-from dialact.formats.source import Document, Source
+from dialact.formats.source import Document, Options, Source
 
 
 class Format(NamedTuple):
@@ -53,16 +54,20 @@ def format_of_suffix(suffix: str) -> str | None:
     return next((name for name, f in FORMATS.items() if suffix.lower() in f.suffixes), None)
 
 
+def check_options(options: Options) -> None:
+    if options.format and options.format not in FORMATS:
+        raise DialactError(f"unknown format {options.format!r}. Choose from {', '.join(FORMATS)}.")
+    if unknown := options.columns.keys() - FIELDS:
+        raise DialactError(f"unknown field {unknown.pop()!r}. Choose from {', '.join(FIELDS)}.")
+
+
 def detect(source: Source) -> str:
     """The format that the user named, or else the one that the content and the name point to."""
     if named := source.options.format:
-        if named not in FORMATS:
-            raise DialactError(f"unknown format {named!r}. Choose from {', '.join(FORMATS)}.")
         return named
     if source.path and source.path.is_dir():
         return "convokit"
-    suffix = source.path.suffix if source.path else ""
-    by_name = format_of_suffix(suffix)
+    by_name = format_of_suffix(source.name.suffix)
     if source.data.startswith(b"PK\x03\x04"):
         members = zipfile.ZipFile(source.package()).namelist()
         for name, folder in (("docx", "word/"), ("xlsx", "xl/")):

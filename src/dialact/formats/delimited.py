@@ -63,10 +63,16 @@ def read(source: Source) -> Document:
 
 
 def write(conversations: Iterable[Conversation], stream: TextIO, separator: str = ",") -> None:
+    records = (record for conversation in conversations for record in conversation.records())
+    write_rows(FIELDS, (record.values() for record in records), stream, separator)
+
+
+def write_rows(
+    header: Sequence[str], rows: Iterable[Iterable[object]], stream: TextIO, separator: str = ","
+) -> None:
     writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
-    writer.writerow(FIELDS)
-    for conversation in conversations:
-        writer.writerows(map(_cell, record.values()) for record in conversation.records())
+    writer.writerow(header)
+    writer.writerows(map(_cell, row) for row in rows)
 
 
 def _cell(value: object) -> object:

@@ -19,7 +19,7 @@ def read(source: Source) -> Document:
         value = jsonl.parse(source.text)
         several = isinstance(value, list) and bool(value) and _messages(value[0]) is not None
         values = [(0, item) for item in value] if several else [(1, value)]
-    stem = source.path.stem if source.path else "stdin"
+    stem = source.name.stem
     rows: list[Row] = []
     chat = False
     for count, (line, value) in enumerate(values, 1):

@@ -95,7 +95,7 @@ def _with_speakers(words: list[_Word], turns: list[Turn]) -> Iterator[_Word]:
     turns = sorted(turns)
     starts = [start for start, _, _ in turns]
     # A long turn may enclose later, shorter ones.
-    longest: list[Turn] = list(accumulate(turns, lambda a, b: a if a[1] >= b[1] else b))
+    longest = list(accumulate(turns, _ending_later))
     speaker = ""
     for text, _, start, end in words:
         at = bisect_right(starts, end)
@@ -104,6 +104,10 @@ def _with_speakers(words: list[_Word], turns: list[Turn]) -> Iterator[_Word]:
             (round(min(end, b) - max(start, a), 6), who == speaker, who) for a, b, who in near
         )
         yield text, speaker, start, end
+
+
+def _ending_later(first: Turn, second: Turn) -> Turn:
+    return first if first[1] >= second[1] else second
 
 
 def _parse(

@@ -114,6 +114,13 @@ def parse_row(line: int, record: Mapping[str, object]) -> Row:
     )
 
 
+def name_unknown(rows: list[Row]) -> list[Row]:
+    """Where some rows have a speaker, give the others to `UNKNOWN`."""
+    if not any(row.speaker for row in rows):
+        return rows
+    return [row if row.speaker else row._replace(speaker=UNKNOWN) for row in rows]
+
+
 def conversation_of(name: str, rows: Iterable[Row], rows_bind: bool = False) -> Conversation:
     """A conversation whose segments are the rows or, where these are labelled, their parts."""
     segments: list[tuple[list[Word], Row, Part]] = []

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from bs4 import UnicodeDammit
 
@@ -42,19 +42,36 @@ class Document:
     rows_bind: bool = False
 
 
+@dataclass(frozen=True)
+class Upload:
+    """A file that is not on disk. Its name is never used as a path."""
+
+    name: str
+    data: bytes
+    largest: int  # what it may unpack to
+
+
 @dataclass
 class Source:
-    """A file, or standard input if `path` is None. Readers add their warnings to `doubts`."""
+    """A file, an upload, or else standard input. Readers add their warnings to `doubts`."""
 
     path: Path | None
     options: Options = field(default_factory=Options)
     doubts: list[str] = field(default_factory=list)
+    upload: Upload | None = None
     plain_utf8: bool = field(default=True, init=False)  # known once `text` has been read
+
+    @property
+    def name(self) -> PurePath:
+        return self.path or PurePath(self.upload.name if self.upload else "stdin")
 
     @cached_property
     def data(self) -> bytes:
+        data: bytes | None
         try:
-            if self.path is None:
+            if self.upload:
+                data = self.upload.data
+            elif self.path is None:
                 data = sys.stdin.buffer.read(LARGEST_FILE + 1)
             else:
                 with self.path.open("rb") as file:
@@ -99,9 +116,10 @@ class Source:
         """The content as an Office package that is safe to unpack and parse."""
         with damaged("Office file"), zipfile.ZipFile(io.BytesIO(self.data)) as package:
             members = package.infolist()
-            if sum(member.file_size for member in members) > LARGEST_FILE:
+            largest = self.upload.largest if self.upload else LARGEST_FILE
+            if sum(member.file_size for member in members) > largest:
                 raise DialactError(
-                    f"it unpacks to more than the limit of {LARGEST_FILE >> 20} MiB. Split it."
+                    f"it unpacks to more than the limit of {largest / 2**20:.3g} MiB. Split it."
                 )
             for member in members:
                 if not member.filename.lower().endswith(".svg"):  # pictures are never parsed

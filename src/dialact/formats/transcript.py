@@ -6,16 +6,18 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from dialact.core.conversation import FIELDS, Conversation
+from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
-from dialact.formats.catalogue import FORMATS, detect
-from dialact.formats.rows import UNKNOWN, Row, RowError, conversation_of
+from dialact.core.files import staged
+from dialact.formats.catalogue import FORMATS, check_options, detect
+from dialact.formats.labels import place
+from dialact.formats.rows import Row, RowError, conversation_of, name_unknown
 from dialact.formats.source import Annotate, Options, Source
 from dialact.formats.timing import by_time
 
@@ -44,6 +46,7 @@ class Transcript:
     rows: list[Row]
     originals: tuple[Original, ...]
     rows_bind: bool = False
+    warnings: tuple[str, ...] = ()
 
     @cached_property
     def groups(self) -> dict[str, list[Row]]:
@@ -55,6 +58,15 @@ class Transcript:
 
     def __iter__(self) -> Iterator[Conversation]:
         return (conversation_of(name, rows, self.rows_bind) for name, rows in self.groups.items())
+
+    def give_back(self, tagged: Iterator[Conversation], targets: Sequence[Path]) -> None:
+        """Write a copy of each original, with the acts of the next conversations in `tagged`."""
+        placed = [item for rows in self.groups.values() for item in place(rows, next(tagged))]
+        with ExitStack() as files:
+            for number, (original, target) in enumerate(zip(self.originals, targets, strict=True)):
+                assert original.annotate
+                own = [item for item in placed if item.row.file == number]
+                original.annotate(own, files.enter_context(staged(target)))
 
 
 def read(
@@ -93,33 +105,34 @@ def open_transcript(
 ) -> Transcript:
     """Read a file, or standard input for `-`. With `labelled`, every word must have an act."""
     piped = path == STDIN
-    name, file = ("standard input", Path("stdin")) if piped else (os.fspath(path), Path(path))
-    source = Source(None if piped else file, options or Options())
-    if unknown := source.options.columns.keys() - FIELDS:
-        raise DialactError(f"unknown field {unknown.pop()!r}. Choose from {', '.join(FIELDS)}.")
-    try:
+    source = Source(None if piped else Path(path), options or Options())
+    transcript = parse_transcript(source, "standard input" if piped else os.fspath(path))
+    if labelled:
+        check_labelled(transcript)
+    for warning in transcript.warnings:
+        _warn(warning)
+    return transcript
+
+
+def parse_transcript(source: Source, name: str) -> Transcript:
+    """Read a source that messages call `name`. Nothing is logged."""
+    check_options(source.options)
+    with _in_file(name):
         format = detect(source)
         with _no_collection():
             document = FORMATS[format].read(source)
         rows = [row for row in document.rows if row.text]
         if not rows:
             raise DialactError("it has no words. Give a transcript with at least one turn.")
-        if labelled:
-            _check_labelled(rows)
-    except DialactError as error:
-        joint = "," if isinstance(error, RowError) and error.line else ":"
-        raise DialactError(f"{name}{joint} {error}") from None
-    if any(row.speaker for row in rows):
-        rows = [row if row.speaker else row._replace(speaker=UNKNOWN) for row in rows]
+    rows = name_unknown(rows)
     doubts = [*source.doubts, *_doubts(rows)]
     if len(doubts) > _MOST_WARNINGS:
         doubts[_MOST_WARNINGS:] = [f"{len(doubts) - _MOST_WARNINGS} more warnings are not shown."]
-    for doubt in doubts:
-        _warn(f"{name}: {doubt}")
+    file = Path(source.name)
     stem = file.resolve().name if format == "convokit" else file.stem
-    return Transcript(
-        name, stem, rows, (Original(file, format, document.annotate),), document.rows_bind
-    )
+    originals = (Original(file, format, document.annotate),)
+    warnings = tuple(f"{name}: {doubt}" for doubt in doubts)
+    return Transcript(name, stem, rows, originals, document.rows_bind, warnings)
 
 
 def open_transcripts(paths: Sequence[str], options: Options, merge: bool) -> list[Transcript]:
@@ -179,11 +192,21 @@ def _merged(transcripts: list[Transcript]) -> Transcript:
     return Transcript(", ".join(t.name for t in transcripts), name, by_time(rows), originals)
 
 
-def _check_labelled(rows: list[Row]) -> None:
-    for row in rows:
-        if not all(part.act for part in row.parts) if row.parts else row.act is None:
-            problem = f'no "act" for {row.text!r:.50}. Every word here needs its label.'
-            raise RowError(row.line, f"{problem} {row.doubt or ''}".strip())
+def check_labelled(transcript: Transcript) -> None:
+    with _in_file(transcript.name):
+        for row in transcript.rows:
+            if not all(part.act for part in row.parts) if row.parts else row.act is None:
+                problem = f'no "act" for {row.text!r:.50}. Every word here needs its label.'
+                raise RowError(row.line, f"{problem} {row.doubt or ''}".strip())
+
+
+@contextmanager
+def _in_file(name: str) -> Iterator[None]:
+    try:
+        yield
+    except DialactError as error:
+        joint = "," if isinstance(error, RowError) and error.line else ":"
+        raise DialactError(f"{name}{joint} {error}") from None
 
 
 def _doubts(rows: list[Row]) -> Iterator[str]:

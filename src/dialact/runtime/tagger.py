@@ -36,7 +36,7 @@ class Tagger:
     ) -> None:
         if threads is not None and threads < 1:
             raise DialactError(f"threads is {threads}, but must be at least 1")
-        self._threads = threads or min(_cores(), _MOST_DEFAULT_THREADS)
+        self._threads = threads or default_threads()
         folder = BUNDLED if model is None else Path(model)
         manifest, files = open_model(folder)
         vocabulary = manifest.vocabulary
@@ -121,7 +121,12 @@ class Tagger:
             feeders.shutdown(cancel_futures=True)
 
 
-def _cores() -> int:
+def default_threads() -> int:
+    return min(cores(), _MOST_DEFAULT_THREADS)
+
+
+def cores() -> int:
+    """How many cores this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -1,0 +1,1 @@
+new Report(byId("report"), JSON.parse(byId("data").textContent)).draw();

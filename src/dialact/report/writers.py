@@ -1,0 +1,49 @@
+"""The formats in which any tagged conversation can be written."""
+
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TextIO
+
+from dialact.core.conversation import Conversation
+from dialact.core.files import atomic_text, staged
+from dialact.formats import delimited, jsonl
+from dialact.report import page, terminal
+
+SUFFIXES = {
+    "table": ".txt",
+    "html": ".html",
+    "jsonl": ".jsonl",
+    "csv": ".csv",
+    "tsv": ".tsv",
+    "xlsx": ".xlsx",
+    "elan": ".eaf",
+    "textgrid": ".TextGrid",
+}
+NEED_A_FILE = {"xlsx": "workbook", "elan": "elan", "textgrid": "textgrid"}  # with their modules
+
+_STREAMS: dict[str, Callable[[Iterable[Conversation], TextIO], None]] = {
+    "table": terminal.write_conversations,
+    "html": page.write_report,
+    "jsonl": jsonl.write,
+    "csv": delimited.write,
+    "tsv": partial(delimited.write, separator="\t"),
+}
+
+
+def write(conversations: Iterable[Conversation], format: str, path: Path | None) -> None:
+    """Write a file atomically, or to standard output."""
+    if path and format in NEED_A_FILE:
+        with staged(path) as scratch:
+            import_module(f"dialact.formats.{NEED_A_FILE[format]}").write(conversations, scratch)
+    else:
+        with atomic_text(path) if path else nullcontext(sys.stdout) as stream:
+            _STREAMS[format](conversations, stream)
+
+
+def in_place_of(format: str) -> str:
+    """What to write for an input of this format that cannot be given back."""
+    return "csv" if format == "csv" else "jsonl"
