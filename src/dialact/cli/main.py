@@ -7,13 +7,15 @@ import os
 import sys
 from collections.abc import Sequence
 
-from dialact.cli import corpus, evaluate, tag, tagsets, train
+from dialact.cli import corpus, evaluate, serve, summary, tag, tagsets, train
 from dialact.core.errors import DialactError
 from dialact.core.version import __version__
 from dialact.report.terminal import printable
 
 _COMMANDS = {
     "tag": tag,
+    "summary": summary,
+    "serve": serve,
     "tagsets": tagsets,
     "corpus": corpus,
     "evaluate": evaluate,

@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
         nargs="*",
         metavar="INPUT",
         help="captions, a recogniser's JSON, tables, documents, ELAN, TextGrid, CHAT and more; "
-        "- or none for standard input",
+        "a folder of them; - or none for standard input",
     )
     add(
         "-o",
@@ -29,18 +29,36 @@ def configure(parser: ArgumentParser) -> None:
     )
     add(
         "--format",
-        choices=("table", "jsonl", "csv", "tsv", "xlsx", "elan", "textgrid"),
+        choices=("table", "html", "jsonl", "csv", "tsv", "xlsx", "elan", "textgrid"),
         help="default: by the ending of PATH, or else table",
     )
-    add("--tagset", metavar="NAME", help="default: the model's first, swda for the bundled one")
-    add("--model", type=Path, metavar="DIR", help="a model folder; default: the bundled model")
-    add("--keep-segments", action="store_true", help="label each row as one segment")
+    inputs.add_model_flags(parser)
     add("--merge", action="store_true", help="the inputs are one conversation: merge them by time")
-    add("--threads", type=int, metavar="N", help="default: the number of cores, up to 8")
+    add("--threads", type=int, metavar="N", help="default: all cores; for single files up to 8")
+    add(
+        "--ray",
+        nargs="?",
+        const="local",
+        metavar="ADDRESS",
+        help="tag a folder on the Ray cluster at this address, or on a new local one",
+    )
     inputs.add_flags(parser)
 
 
 def run(options: Namespace) -> None:
+    from dialact.batch.tree import is_tree
+
+    if any(is_tree(Path(name)) for name in options.inputs if name != "-"):
+        from dialact.cli import archive
+
+        archive.run(options)
+    elif options.ray:
+        raise DialactError("--ray tags a folder, as in `dialact tag calls -o acts --ray`")
+    else:
+        _tag_files(options)
+
+
+def _tag_files(options: Namespace) -> None:
     from dialact.cli.outputs import plan
     from dialact.formats.transcript import STDIN, open_transcripts
     from dialact.runtime.tagger import load

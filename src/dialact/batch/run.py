@@ -1,0 +1,51 @@
+"""One run over a tree: its lock, its progress, and its list of failures."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+
+from dialact.batch.tree import Item, Tree
+from dialact.batch.worker import STATE, Job, Outcome
+from dialact.core.errors import DialactError
+from dialact.core.files import atomic_text, remove_leftovers
+from dialact.formats.delimited import write_rows
+from dialact.report.terminal import printable
+
+Runner = Callable[[Job, Iterable[Item]], Generator[Outcome, None, None]]
+
+FAILED = STATE / "failed.csv"
+
+
+def tag_tree(job: Job, runner: Runner) -> Counter[str]:
+    """Tag every transcript. Gives the number of files with each status, and of new `words`."""
+    tree = Tree(job.source, job.output, every_file=bool(job.reading.format))
+    total = tree.survey()
+    (job.output / STATE).mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(job.output / STATE / "lock").acquire(blocking=False)
+    except Timeout:
+        raise DialactError(f"another run is writing to {job.output}. Wait for it.") from None
+    totals: Counter[str] = Counter()
+    failures = []
+    interval = 0.2 if sys.stderr.isatty() else 30
+    with (
+        lock,
+        closing(runner(job, tree)) as outcomes,
+        tqdm(total=total, unit=" files", mininterval=interval, maxinterval=60, delay=1) as bar,
+    ):
+        for name, status, words, messages in outcomes:
+            totals.update({status: 1, "words": words})
+            bar.update()
+            for message in messages:
+                if status == "failed":
+                    failures.append((name, message))
+                line = f"Failed: {name}: {message}" if status == "failed" else f"Warning: {message}"
+                bar.write(printable(line), sys.stderr)
+        with atomic_text(job.output / FAILED) as stream:
+            write_rows(("file", "reason"), sorted(failures), stream)
+        remove_leftovers(job.output)
+    return totals

@@ -1,0 +1,98 @@
+"""Finds the transcripts under a folder."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from dialact.core.errors import DialactError
+from dialact.formats.catalogue import format_of_suffix
+from dialact.formats.convokit import UTTERANCES
+
+_HIDDEN = (".", "~$", "__MACOSX")  # with Office's lock files and macOS's leavings in a zip
+
+
+class Item(NamedTuple):
+    """A transcript's path under the root, and that of its result without an ending."""
+
+    name: str
+    stem: str
+
+
+def is_tree(path: Path) -> bool:
+    """Whether this is a folder of transcripts. A ConvoKit folder is itself one transcript."""
+    return os.path.isdir(path) and not os.path.isfile(path / UTTERANCES)  # noqa: PTH112, PTH113
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Iterating walks it afresh, in order, holding one folder's names at a time."""
+
+    root: Path
+    exclude: Path | None
+    every_file: bool = False  # not just those with a transcript's ending
+
+    def __iter__(self) -> Iterator[Item]:
+        return self._walk(lambda kind: None)
+
+    def survey(self) -> int:
+        """Count the transcripts, and warn of what is left out."""
+        others: Counter[str] = Counter()
+        total = sum(1 for _ in self._walk(lambda kind: others.update([kind])))
+        del others[".rttm"]  # these are read with their CTM files
+        kinds = ", ".join(f"{kind} ({count:,})" for kind, count in others.most_common(8))
+        if not total:
+            raise DialactError(
+                f"{self.root} holds no transcripts{kinds and f', only {kinds}'}. "
+                "If they have unusual endings, give --input-format."
+            )
+        if others:
+            logging.getLogger("dialact").warning("left out, as not transcripts: %s", kinds)
+        return total
+
+    def _walk(self, leave_out: Callable[[str], None]) -> Iterator[Item]:
+        root = self.root.resolve()
+        excluded = str(self.exclude.resolve()) if self.exclude else None
+        waiting = [Path()]
+        while waiting:
+            folder = waiting.pop()
+            names, folders = [], []
+            try:
+                with os.scandir(root / folder) as entries:
+                    for entry in entries:
+                        if entry.name.startswith(_HIDDEN) or entry.path == excluded:
+                            continue
+                        if kind := self._foreign(entry):
+                            leave_out(kind)
+                        elif entry.is_dir() and is_tree(Path(entry.path)):
+                            folders.append(folder / entry.name)
+                        else:
+                            names.append(entry.name)
+            except OSError:  # reading it as a transcript fails too, which lists it with its reason
+                yield Item(str(folder), str(folder))
+            yield from _items(folder, sorted(names))
+            waiting += sorted(folders, reverse=True)
+
+    def _foreign(self, entry: os.DirEntry[str]) -> str | None:
+        if entry.is_dir():
+            return "links to folders" if entry.is_symlink() else None
+        _, suffix = _split(entry.name)
+        special = not entry.is_file() and Path(entry.path).exists()  # a broken link is a failure
+        if special or not (self.every_file or (suffix and format_of_suffix(suffix))):
+            return suffix.lower() or "no ending"
+        return None
+
+
+def _items(folder: Path, names: list[str]) -> Iterator[Item]:
+    """Files that differ only in their endings keep them, so that their results do not collide."""
+    uses = Counter(key.casefold() for name in names for key in {name, _split(name)[0]})
+    for name in names:
+        stem, _ = _split(name)
+        yield Item(str(folder / name), str(folder / (name if uses[stem.casefold()] > 1 else stem)))
+
+
+def _split(name: str) -> tuple[str, str]:
+    return os.path.splitext(name)  # noqa: PTH122 (pathlib would intern every name)

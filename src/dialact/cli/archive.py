@@ -1,0 +1,69 @@
+"""`dialact tag FOLDER -o OUT`: checks the flags, and reports how the run went."""
+
+import sys
+import time
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+
+from dialact.batch import local
+from dialact.batch.run import FAILED, Runner, tag_tree
+from dialact.batch.worker import Job
+from dialact.bundle.manifest import fingerprint
+from dialact.cli import inputs
+from dialact.cli.extras import require
+from dialact.core.errors import DialactError
+from dialact.formats.catalogue import check_options
+from dialact.report.writers import SUFFIXES
+from dialact.runtime.tagger import BUNDLED, cores, load
+
+
+def run(options: Namespace) -> None:
+    job = _job(options)
+    runner: Runner = partial(local.run, processes=options.threads or cores())
+    if options.ray:
+        require("ray", "--ray")
+        from dialact.batch import cluster
+
+        runner = partial(cluster.run, address=options.ray, workers=options.threads)
+    started = time.monotonic()
+    totals = tag_tree(job, runner)
+    print(
+        f"{totals['tagged']:,} tagged ({totals['words']:,} words), {totals['skipped']:,} already "
+        f"done, {totals['failed']:,} failed, in {time.monotonic() - started:.1f} s.",
+        file=sys.stderr,
+    )
+    if totals["failed"]:
+        raise DialactError(
+            f"{totals['failed']:,} failed, for the reasons in {Path(options.output) / FAILED}. "
+            "Mend them and run this again."
+        )
+
+
+def _job(options: Namespace) -> Job:
+    if len(options.inputs) > 1 or options.merge:
+        raise DialactError("give a folder as the only input, and without --merge")
+    source = Path(options.inputs[0])
+    named = Path(options.output or "-")
+    endings = {suffix.lower() for suffix in SUFFIXES.values()}
+    if not named.is_dir() and (named.exists() or named.name == "-" or named.suffix in endings):
+        raise DialactError(
+            f"{source} is a folder, so its results need a folder: give -o FOLDER. "
+            f"For one result, name the files, as in {source / '*.vtt'}."
+        )
+    if source.resolve().is_relative_to(named.resolve()):
+        raise DialactError(f"{named} holds the inputs, which could be overwritten. Name another.")
+    tagger = load(options.model, threads=options.threads)
+    tagger.pipe([], tagset=options.tagset)  # refuses an unknown tag set
+    reading = inputs.reading(options)
+    check_options(reading)
+    return Job(
+        source.absolute(),
+        named.absolute(),
+        options.model and options.model.absolute(),
+        fingerprint(options.model or BUNDLED),
+        options.tagset or tagger.tagsets[0],
+        options.keep_segments,
+        options.format,
+        reading,
+    )

@@ -1,0 +1,40 @@
+"""Serve tagging over HTTP, with a page for looking at results and correcting them."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from dialact.cli.extras import require
+from dialact.core.errors import DialactError
+
+_KEY = "DIALACT_API_KEY"
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--host", default="127.0.0.1", help="default: 127.0.0.1, which only this machine reaches")
+    add("--port", type=int, default=8000, metavar="N", help="default: 8000; 0 for any free one")
+    add("--model", type=Path, metavar="DIR", help="a model folder; default: the bundled model")
+    add("--threads", type=int, metavar="N", help="default: the number of cores, up to 8")
+    add("--api-key", metavar="KEY", help=f"require this key; {_KEY} keeps it out of `ps`")
+    add("--max-mb", type=float, default=10, metavar="N", help="a request's limit (default: 10)")
+    add("--queue", type=int, default=32, metavar="N", help="requests that may wait (default: 32)")
+
+
+def run(options: Namespace) -> None:
+    require("serve", "the service")
+    key = os.environ.get(_KEY) if options.api_key is None else options.api_key
+    if key is not None and not (key and all("!" <= character <= "~" for character in key)):
+        raise DialactError("the API key must be one or more ASCII characters, without spaces")
+    if not 0 < options.max_mb <= 500 or options.queue < 0:
+        raise DialactError("--max-mb must be above 0 and at most 500, and --queue 0 or more")
+
+    from dialact.runtime.tagger import default_threads
+    from dialact.serving.app import create_app
+    from dialact.serving.guard import Limits
+    from dialact.serving.server import serve
+
+    threads = default_threads() if options.threads is None else options.threads
+    # One more than the threads, so that one request is read while the others fill the cores.
+    limits = Limits(key, round(options.max_mb * 1e6), threads + 1, options.queue)
+    serve(create_app(options.model, threads, limits), options.host, options.port, bool(key))

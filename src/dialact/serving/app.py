@@ -1,0 +1,139 @@
+"""The routes."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Depends, FastAPI, Query, Request, Response, UploadFile
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from fastapi.security import HTTPBearer
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from dialact.bundle.manifest import open_model
+from dialact.core.errors import DialactError
+from dialact.core.tagsets import describe
+from dialact.core.version import __version__
+from dialact.formats.source import LARGEST_FILE, Upload
+from dialact.report.page import page
+from dialact.runtime.tagger import BUNDLED, load
+from dialact.serving import schemas
+from dialact.serving.guard import OPEN, Guard, Limits
+from dialact.serving.monitor import Metrics, Monitor
+from dialact.serving.work import Work
+
+_ASSETS = Path(__file__).with_name("assets")
+_UNPACKS = 10  # an Office file may unpack to this many times the size limit
+_PROBLEMS: dict[int | str, dict[str, Any]] = {
+    status: {"model": schemas.Problem, "description": description}
+    for status, description in {
+        400: "The body cannot be parsed",
+        401: "The API key is missing or wrong",
+        408: "The body arrived too slowly",
+        413: "The body is over the size limit",
+        422: "The content is not a transcript, or a setting is wrong",
+        503: "The queue is full; see Retry-After",
+    }.items()
+}
+
+
+def create_app(model: Path | None, threads: int, limits: Limits) -> FastAPI:
+    metrics = Metrics()
+    work = Work(load(model, threads=threads), metrics.words)
+    tagsets = [
+        {"name": name, "tags": [asdict(describe(*act)) for act in head.names.items()]}
+        for name, head in open_model(model or BUNDLED)[0].heads.items()
+    ]
+    front = page(
+        "dialact",
+        (_ASSETS / "front.html").read_text("utf-8"),
+        {"largest": limits.largest},
+        [_ASSETS / name for name in ("front.css", "draft.js", "editor.js", "front.js")],
+        online=True,
+    )
+    places = asyncio.Semaphore(limits.running)
+    keyed = [Depends(HTTPBearer(auto_error=False))] if limits.api_key else []  # for OpenAPI only
+    app = FastAPI(
+        title="dialact",
+        summary="Cuts conversations into functional segments and labels their dialogue acts.",
+        version=__version__,
+        docs_url=None,  # those pages would load scripts from other hosts
+        redoc_url=None,
+    )
+
+    async def answer(request: Request, task: Callable[[], object]) -> Response:
+        async with places:
+            if await request.is_disconnected():
+                return Response(status_code=499)
+            return await run_in_threadpool(lambda: _json(task()))
+
+    @app.post("/v1/tag", response_model=schemas.Segments, responses=_PROBLEMS, dependencies=keyed)
+    async def tag(body: schemas.TagRequest, request: Request) -> Response:
+        """Tag one conversation, given as turns."""
+        return await answer(request, partial(work.turns, body))
+
+    @app.post(
+        "/v1/tag/file", response_model=schemas.FileSegments, responses=_PROBLEMS, dependencies=keyed
+    )
+    async def tag_file(
+        file: UploadFile, settings: Annotated[schemas.FileSettings, Query()], request: Request
+    ) -> Response:
+        """Tag a transcript in any format that `dialact tag` reads from one file."""
+        if len((await request.form()).multi_items()) > 1:
+            raise DialactError("send one form field, `file`, and put settings in the query string")
+        largest = min(limits.largest * _UNPACKS, LARGEST_FILE)
+        upload = Upload(file.filename or "upload", await file.read(), largest)
+        return await answer(request, partial(work.file, upload, settings))
+
+    @app.get("/v1/tagsets", response_model=schemas.TagSets, dependencies=keyed)
+    async def list_tagsets() -> Response:
+        """The model's tag sets, with each tag's name and definition."""
+        return _json({"tagsets": tagsets})
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        """Answers as soon as the model is loaded, also when the queue is full."""
+        return {"status": "ok", "version": __version__}
+
+    @app.get("/metrics", response_class=Response, dependencies=keyed)
+    async def prometheus_metrics() -> Response:
+        """Requests, their durations and the words tagged, for Prometheus."""
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    @app.get("/", include_in_schema=False)
+    async def front_page() -> Response:
+        return HTMLResponse(front, headers={"x-frame-options": "DENY"})
+
+    @app.exception_handler(DialactError)
+    async def mistake(_: Request, error: DialactError) -> Response:
+        return _json({"detail": str(error)}, 422)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        return _json({"detail": _explain(error.errors()[0])}, 422)
+
+    app.add_middleware(Guard, limits=limits)
+    app.add_middleware(Monitor, metrics=metrics, routes={*OPEN, *app.openapi()["paths"]})
+    return app
+
+
+def _json(content: object, status: int = 200) -> Response:
+    """As ASCII, which also carries the half emoji that a JSON transcript may hold."""
+    return Response(json.dumps(content), status, media_type="application/json")
+
+
+def _explain(error: dict[str, Any]) -> str:
+    _, *steps = error["loc"]
+    if error["type"] == "json_invalid":
+        return f"the body is not valid JSON: {error['ctx']['error']}, at character {steps[0]}"
+    if not steps:
+        return 'send {"turns": [{"speaker": ..., "text": ...}]} with Content-Type: application/json'
+    if steps == ["file"]:
+        return "send the transcript as the form field `file`, as `curl -F file=@call.vtt` does"
+    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps[:3])
+    return f"{place[1:]:.100}: {error['msg']}"

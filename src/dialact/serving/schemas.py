@@ -1,0 +1,81 @@
+"""The bodies of requests and responses, from which OpenAPI is made."""
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt
+
+
+class Turn(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    speaker: str | StrictInt
+    text: str
+    start: float | None = Field(None, description="Seconds")
+    end: float | None = Field(None, description="Seconds")
+    resumed: bool = Field(False, description="With keep_segments: continues an earlier turn")
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    tagset: str | None = Field(None, description="By default the model's first")
+    keep_segments: bool = Field(False, description="Label each turn or row as one segment")
+    words: bool = Field(False, description="Add each segment's words, with their times")
+
+
+class TagRequest(Settings):
+    turns: list[Turn] = Field(
+        examples=[[{"speaker": "A", "text": "Are you coming?"}, {"speaker": "B", "text": "Yes."}]]
+    )
+    conversation: str = Field("conversation", description="The id to put in each record")
+
+
+class FileSettings(Settings):
+    input_format: str | None = Field(None, description="By default found from name and content")
+    column: list[str] = Field([], description="FIELD=NAME, for a table with unusual headers")
+    tier: list[str] = Field([], description="An ELAN or Praat tier that holds speech")
+
+
+class Word(BaseModel):
+    text: str
+    start: float | None
+    end: float | None
+
+
+class Segment(BaseModel):
+    conversation: str
+    speaker: str
+    text: str
+    act: str
+    act_name: str
+    confidence: float
+    start: float | None
+    end: float | None
+    resumed: bool
+    words: list[Word] | None = None
+
+
+class Segments(BaseModel):
+    segments: list[Segment]
+
+
+class FileSegments(Segments):
+    warnings: list[str]
+
+
+class Tag(BaseModel):
+    tag: str
+    name: str
+    definition: str
+    example: str
+
+
+class TagSet(BaseModel):
+    name: str
+    tags: list[Tag]
+
+
+class TagSets(BaseModel):
+    tagsets: list[TagSet] = Field(description="The first is the default")
+
+
+class Problem(BaseModel):
+    detail: str

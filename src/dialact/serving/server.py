@@ -1,0 +1,44 @@
+"""Runs the app on uvicorn until a signal ends it."""
+
+import ipaddress
+import logging
+import signal
+import socket
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from dialact.core.errors import DialactError
+from dialact.serving.monitor import log
+
+
+def serve(app: ASGIApp, host: str, port: int, keyed: bool) -> None:
+    listener = _listen(host, port)
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.INFO)
+    for name in ("dialact", "python_multipart"):  # their warnings quote what they read
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+
+    config = uvicorn.Config(app, log_level="warning", access_log=False, lifespan="off", ws="none")
+    server = uvicorn.Server(config)
+    # Once its requests are finished, uvicorn raises the signal again. That is no failure.
+    signal.signal(signal.SIGTERM, server.handle_exit)
+    address, port, *_ = listener.getsockname()
+    if not (keyed or ipaddress.ip_address(address).is_loopback):
+        log.warning("Warning: other machines can use this service. Set DIALACT_API_KEY.")
+    log.info("Serving on http://%s:%d", f"[{address}]" if ":" in address else address, port)
+    server.run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError, TypeError) as error:
+        raise DialactError(
+            f"cannot listen on {host}, port {port}: {error}. Choose another --host or --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
+    return listener
