@@ -103,6 +103,15 @@ def test_results_inside_the_input_folder_are_no_inputs(cli, tiny_model):
     for _ in range(2):
         assert cli("tag", ".", "-o", "out", "--model", tiny_model).status == 0
     assert results("out") == ["a.jsonl"]
+    assert "folders of results" in cli("tag", ".", "-o", "again", "--model", tiny_model).err
+    assert results("again") == ["a.jsonl"]
+
+
+def test_a_folder_of_other_transcripts_is_not_written_to(tag):
+    write("in/call.vtt", sample("a.vtt"))
+    write("out/call.vtt", "precious")
+    tag().assert_refused("call.vtt", "overwritten")
+    assert files("out") == {"call.vtt": b"precious"}
 
 
 def test_runs_that_are_refused(cli, tag):

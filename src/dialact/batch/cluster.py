@@ -6,8 +6,8 @@ import os
 from collections.abc import Generator, Iterable
 from typing import Any
 
-from dialact.batch.tree import Item
-from dialact.batch.worker import STATE, Job, Outcome, Worker
+from dialact.batch.tree import STATE, Item
+from dialact.batch.worker import Job, Outcome, Worker
 from dialact.core.errors import DialactError
 
 _MOST_FILES_A_TASK = 32

@@ -8,8 +8,8 @@ from contextlib import closing
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from dialact.batch.tree import Item, Tree
-from dialact.batch.worker import STATE, Job, Outcome
+from dialact.batch.tree import STATE, Item, Tree
+from dialact.batch.worker import Job, Outcome
 from dialact.core.errors import DialactError
 from dialact.core.files import atomic_text, remove_leftovers
 from dialact.formats.delimited import write_rows
@@ -22,8 +22,14 @@ FAILED = STATE / "failed.csv"
 
 def tag_tree(job: Job, runner: Runner) -> Counter[str]:
     """Tag every transcript. Gives the number of files with each status, and of new `words`."""
-    tree = Tree(job.source, job.output, every_file=bool(job.reading.format))
+    tree = Tree(job.source, job.output, every_file=bool(job.reading.format), results=False)
     total = tree.survey()
+    unclaimed = job.output.is_dir() and not (job.output / STATE).is_dir()
+    if unclaimed and (foreign := next(iter(Tree(job.output, None)), None)):
+        raise DialactError(
+            f"{job.output} holds transcripts, such as {foreign.name}, that are not from an earlier "
+            "run and could be overwritten. Name a new folder."
+        )
     (job.output / STATE).mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(job.output / STATE / "lock").acquire(blocking=False)
@@ -35,7 +41,7 @@ def tag_tree(job: Job, runner: Runner) -> Counter[str]:
     with (
         lock,
         closing(runner(job, tree)) as outcomes,
-        tqdm(total=total, unit=" files", mininterval=interval, maxinterval=60, delay=1) as bar,
+        tqdm(total=total, unit=" files", mininterval=interval, maxinterval=60) as bar,
     ):
         for name, status, words, messages in outcomes:
             totals.update({status: 1, "words": words})

@@ -12,6 +12,8 @@ from dialact.core.errors import DialactError
 from dialact.formats.catalogue import format_of_suffix
 from dialact.formats.convokit import UTTERANCES
 
+STATE = Path(".dialact")  # inside an output folder
+
 _HIDDEN = (".", "~$", "__MACOSX")  # with Office's lock files and macOS's leavings in a zip
 
 
@@ -34,6 +36,7 @@ class Tree:
     root: Path
     exclude: Path | None
     every_file: bool = False  # not just those with a transcript's ending
+    results: bool = True  # also enter the output folders of earlier runs
 
     def __iter__(self) -> Iterator[Item]:
         return self._walk(lambda kind: None)
@@ -78,7 +81,10 @@ class Tree:
 
     def _foreign(self, entry: os.DirEntry[str]) -> str | None:
         if entry.is_dir():
-            return "links to folders" if entry.is_symlink() else None
+            if entry.is_symlink():
+                return "links to folders"
+            earlier = not self.results and os.path.isdir(entry.path / STATE)  # noqa: PTH112
+            return "folders of results" if earlier else None
         _, suffix = _split(entry.name)
         special = not entry.is_file() and Path(entry.path).exists()  # a broken link is a failure
         if special or not (self.every_file or (suffix and format_of_suffix(suffix))):

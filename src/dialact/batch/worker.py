@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from dialact.batch.tree import Item, is_tree
+from dialact.batch.tree import STATE, Item, is_tree
 from dialact.bundle.manifest import fingerprint
 from dialact.core.errors import DialactError
 from dialact.core.files import atomic_text
@@ -16,8 +16,6 @@ from dialact.formats.source import Options, Source
 from dialact.formats.transcript import parse_transcript
 from dialact.report import writers
 from dialact.runtime.tagger import BUNDLED, Tagger, load
-
-STATE = Path(".dialact")  # inside the output folder
 
 
 @dataclass(frozen=True)
