@@ -42,6 +42,16 @@ def test_a_transcript_without_acts_counts_as_its_result_does(cli, example):
         assert {row["per_minute"] for row in table} == {""}
 
 
+def test_repeats_and_mixed_tag_sets_get_a_warning(cli):
+    Path("talk.csv").write_text(LABELLED)
+    Path("copy.csv").write_text(LABELLED)
+    Path("same.csv").write_text("speaker,text,act\nAnn,Thanks.,ft\n")
+    Path("other.csv").write_text("speaker,text,act\nAnn,Why?,Q\n")
+    assert cli("summary", "talk.csv", "same.csv").err == ""
+    assert "See talk.csv and copy.csv" in cli("summary", "talk.csv", "copy.csv").err
+    assert "mrda in other.csv" in cli("summary", "talk.csv", "other.csv").err
+
+
 def test_outputs_and_mistakes(cli):
     Path("talk.csv").write_text(LABELLED)
     assert cli("summary", "talk.csv", "-o", "counts.tsv") == (0, "", "")

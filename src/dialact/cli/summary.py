@@ -33,6 +33,7 @@ def run(options: Namespace) -> None:
     from dialact.formats.delimited import write_rows
     from dialact.formats.transcript import check_labelled, open_transcript
     from dialact.report.summary import COLUMNS, Summary
+    from dialact.report.terminal import printable
     from dialact.runtime.tagger import load
 
     output = options.output
@@ -57,12 +58,14 @@ def run(options: Namespace) -> None:
             tagged += 1
         for conversation in conversations:
             summary.add(transcript.name, conversation)
+    warnings = list(summary.warnings())
     if labelled and (tagged or options.tagset or options.model):
-        print(
-            f"Warning: {labelled:,} of {labelled + tagged:,} files have acts of their own, which "
-            "were counted in place of the model's.",
-            file=sys.stderr,
+        warnings.append(
+            f"{labelled:,} of {labelled + tagged:,} files have acts of their own, which "
+            "were counted in place of the model's."
         )
+    for warning in warnings:
+        print(printable(f"Warning: {warning}"), file=sys.stderr)
     with atomic_text(output) if output else nullcontext(sys.stdout) as stream:
         write_rows(COLUMNS, summary.rows(), stream, _SEPARATORS[format])
 

@@ -29,6 +29,9 @@ class Summary:
     def __init__(self) -> None:
         self._names: dict[str, str | None] = {}
         self._speakers: list[tuple[tuple[str, ...], float | None, Counter[str], Counter[str]]] = []
+        self._files: dict[int, str] = {}  # the first file to have each sequence of words
+        self._twins: list[tuple[str, str]] = []
+        self._tagsets: dict[str | None, str] = {}  # a file that each tag set fits
 
     def add(self, file: str, conversation: Conversation) -> None:
         own: dict[str, tuple[Counter[str], Counter[str]]] = {}
@@ -40,6 +43,22 @@ class Summary:
             words[act] += len(segment.words)
         minutes = _minutes(conversation)
         self._speakers += (((file, conversation.id, who), minutes, *own[who]) for who in own)
+        first = self._files.setdefault(hash(tuple(w.text for w in conversation.words)), file)
+        if first != file:
+            self._twins.append((first, file))
+        tagset = tagset_of({segment.act or "" for segment in conversation})
+        self._tagsets.setdefault(tagset and tagset.name, file)
+
+    def warnings(self) -> Iterator[str]:
+        """What would make totals or means over the table mislead."""
+        if self._twins:
+            yield (
+                f"{len(self._twins):,} of the conversations repeat one in another file word for "
+                f"word, and were counted again. See {' and '.join(self._twins[0])}."
+            )
+        if len(self._tagsets) > 1 and None not in self._tagsets and not tagset_of(set(self._names)):
+            examples = ", ".join(f"{name} in {file}" for name, file in self._tagsets.items())
+            yield f"the acts are from several tag sets ({examples}). Count each set by itself."
 
     def rows(self) -> Iterator[tuple[object, ...]]:
         """A row for every speaker and every act that anyone used, so that means count zeros."""
