@@ -118,6 +118,7 @@ def turn(**fields):
         ("tag", turn(start=2, end=1), 422, 'turns[0]: "end"'),
         ("tag", {"json": HELLO | {"tagset": "nope"}}, 422, "swda, mrda"),
         ("tag", {"json": HELLO | {"tag_set": "mrda"}}, 422, "tag_set"),
+        ("tag?tagset=mrda", {"json": HELLO}, 422, "JSON body"),
         ("tag", {"content": b" " * 5_000_000}, 413, "0.2 MB"),
         ("tag", {"content": iter([b" " * 100_000] * 3)}, 413, "0.2 MB"),
         ("tag/file", {"content": b"A: Rumpelstiltskin"}, 422, "file=@"),

@@ -12,7 +12,7 @@ from fastapi import Depends, FastAPI, Query, Request, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
-from fastapi.security import HTTPBearer
+from fastapi.security import APIKeyHeader, HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from dialact.bundle.manifest import open_model
@@ -57,7 +57,9 @@ def create_app(model: Path | None, threads: int, limits: Limits) -> FastAPI:
         online=True,
     )
     places = asyncio.Semaphore(limits.running)
-    keyed = [Depends(HTTPBearer(auto_error=False))] if limits.api_key else []  # for OpenAPI only
+    schemes = HTTPBearer(auto_error=False), APIKeyHeader(name="X-API-Key", auto_error=False)
+    keyed = [Depends(scheme) for scheme in schemes if limits.api_key]  # for OpenAPI only
+    locked: dict[int | str, dict[str, Any]] = {401: _PROBLEMS[401]}
     app = FastAPI(
         title="dialact",
         summary="Cuts conversations into functional segments and labels their dialogue acts.",
@@ -75,6 +77,8 @@ def create_app(model: Path | None, threads: int, limits: Limits) -> FastAPI:
     @app.post("/v1/tag", response_model=schemas.Segments, responses=_PROBLEMS, dependencies=keyed)
     async def tag(body: schemas.TagRequest, request: Request) -> Response:
         """Tag one conversation, given as turns."""
+        if request.query_params:
+            raise DialactError("put this route's settings in the JSON body, not the query string")
         return await answer(request, partial(work.turns, body))
 
     @app.post(
@@ -90,7 +94,7 @@ def create_app(model: Path | None, threads: int, limits: Limits) -> FastAPI:
         upload = Upload(file.filename or "upload", await file.read(), largest)
         return await answer(request, partial(work.file, upload, settings))
 
-    @app.get("/v1/tagsets", response_model=schemas.TagSets, dependencies=keyed)
+    @app.get("/v1/tagsets", response_model=schemas.TagSets, responses=locked, dependencies=keyed)
     async def list_tagsets() -> Response:
         """The model's tag sets, with each tag's name and definition."""
         return _json({"tagsets": tagsets})
@@ -100,7 +104,7 @@ def create_app(model: Path | None, threads: int, limits: Limits) -> FastAPI:
         """Answers as soon as the model is loaded, also when the queue is full."""
         return {"status": "ok", "version": __version__}
 
-    @app.get("/metrics", response_class=Response, dependencies=keyed)
+    @app.get("/metrics", response_class=Response, responses=locked, dependencies=keyed)
     async def prometheus_metrics() -> Response:
         """Requests, their durations and the words tagged, for Prometheus."""
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
