@@ -178,6 +178,20 @@ def test_joining_resuming_and_undoing(page, url, cli):
     page.once("dialog", lambda dialog: dialog.accept())
     page.click("#forget")
     assert said(page) == [] and page.evaluate("localStorage.length") == 0
+    expect(page.locator("#text")).to_be_empty()
+
+
+def test_correcting_goes_on_from_a_download(page, url, cli):
+    page.goto(url)
+    page.select_option("#tagset", "mrda")
+    upload(page, "call.vtt", sample("a.vtt", 4))
+    page.locator("#segments button").first.click()
+    page.get_by_label("Cut before find").click()
+    page.select_option("#act", "F")
+    corrected = download(page)
+    page.click("#forget")
+    upload(page, "call-acts.jsonl", Path("corrected.jsonl").read_bytes())
+    assert download(page) == corrected and corrected[0]["checked"]
 
 
 def test_markup_stays_text_on_the_front_page(page, url, tmp_path):

@@ -95,9 +95,9 @@ class Report {
     return this.tags.get(act).name;
   }
 
-  label(act) {
+  label(act, ...after) {
     const swatch = h("span", { class: `swatch ${this.colour(act)}` });
-    return h("span", { class: "label" }, swatch, h("bdi", {}, this.name(act)));
+    return h("span", { class: "label" }, swatch, h("span", {}, h("bdi", {}, this.name(act)), after));
   }
 
   heading() {
@@ -105,7 +105,7 @@ class Report {
     const facts = [
       plural(this.speakers.length, "speaker"),
       plural(words, "word"),
-      plural(this.acts.length, "act"),
+      `${plural(this.acts.length, "act")} in ${plural(this.segments.length, "segment")}`,
     ];
     const change = (event) => {
       this.current = event.target.selectedIndex;
@@ -282,7 +282,7 @@ class Report {
       [...tally(acts)]
         .slice(0, MOST_FOLLOWERS)
         .map(([act, count]) =>
-          h("div", {}, this.label(act), h("span", { class: "note whole" }, ` ${count} of ${acts.length}`)),
+          h("div", {}, this.label(act, " ", h("span", { class: "note whole" }, `${count} of ${acts.length}`))),
         );
     const rows = [...followers]
       .filter(([, groups]) => groups.some((group) => group.length))

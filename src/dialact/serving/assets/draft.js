@@ -69,3 +69,13 @@ function toJsonl({ conversations, tags }) {
   );
   return lines.join("");
 }
+
+/** The records of a file that `toJsonl` wrote, or else null. */
+function fromJsonl(text) {
+  try {
+    const records = text.trim().split("\n").map((line) => JSON.parse(line));
+    return records.every(({ checked }) => typeof checked === "boolean") ? records : null;
+  } catch {
+    return null;
+  }
+}

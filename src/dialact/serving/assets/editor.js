@@ -14,7 +14,12 @@ class Editor {
     on("review", () => this.review());
     on("undo", () => this.undo());
     on("download", () => this.download());
-    on("forget", () => this.mayDiscard() && this.replace(null));
+    on("forget", () => {
+      if (!this.mayDiscard()) return;
+      this.replace(null);
+      byId("source").reset();
+      say("");
+    });
     on("close", () => this.close());
     on("act", (event) => this.change(setAct, event.target.value), "change");
     on("resumed", (event) => this.change(setResumed, event.target.checked), "change");
@@ -168,7 +173,7 @@ class Editor {
 
   download() {
     const href = URL.createObjectURL(new Blob([toJsonl(this.draft)], { type: "application/jsonl" }));
-    h("a", { href, download: `${this.draft.name.replace(/\.[^.]*$/, "")}-acts.jsonl` }).click();
+    h("a", { href, download: `${this.draft.name.replace(/(-acts)?\.[^.]*$/, "")}-acts.jsonl` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     this.draft.changed = false;
     this.save();

@@ -28,16 +28,38 @@ async function loadTagsets() {
   byId("tagset").replaceChildren(...[...tagsets.keys()].map((value) => h("option", { value }, value)));
 }
 
+/** The tag set that has all of a download's acts; the chosen one, if that does. */
+function tagsetOf(records) {
+  const fits = (name) => records.every(({ act }) => tagsets.get(name).some(({ tag }) => tag === act));
+  const name = [byId("tagset").value, ...tagsets.keys()].find(fits);
+  if (!name) throw new Error("This file's acts are not from one of this model's tag sets.");
+  return name;
+}
+
+/** Put a download's labels back on its segments, which the service has read and timed. */
+function restoreLabels(segments, records) {
+  if (segments.length !== records.length || segments.some((s, i) => s.text !== records[i].text)) {
+    throw new Error("This file's segments were changed after its download, so it cannot be reopened.");
+  }
+  records.forEach(({ act, confidence, resumed, checked }, i) => {
+    const sure = typeof confidence === "number" ? confidence : null;
+    Object.assign(segments[i], { act, confidence: sure, resumed: resumed === true, checked });
+  });
+}
+
 async function tag(file) {
   if (!file) throw new Error("Choose a file or paste some text.");
   if (file.size > largest) throw new Error(`${file.name} is over the limit of ${largest / 1e6} MB.`);
   say(`Tagging ${file.name}…`);
   await loadTagsets();
-  const tagset = byId("tagset").value;
-  const query = new URLSearchParams({ tagset, keep_segments: byId("keep").checked, words: true });
+  const earlier = fromJsonl(await file.text());
+  const tagset = earlier ? tagsetOf(earlier) : byId("tagset").value;
+  const keep = Boolean(earlier) || byId("keep").checked;
+  const query = new URLSearchParams({ tagset, keep_segments: keep, words: true });
   const body = new FormData();
   body.append("file", file);
   const { segments, warnings } = await ask(`v1/tag/file?${query}`, { method: "POST", body });
+  if (earlier) restoreLabels(segments, earlier);
   say(warnings.join("\n"), warnings.length > 0);
   const groups = new Map();
   for (const { conversation: id, act_name: _, words, ...segment } of segments) {
@@ -70,6 +92,7 @@ byId("source").addEventListener("submit", (event) => {
   event.preventDefault();
   submit();
 });
+byId("source").addEventListener("reset", () => (chosen = undefined));
 byId("file").addEventListener("change", (event) => choose(event.target.files));
 byId("text").addEventListener("input", () => {
   chosen = undefined;
