@@ -47,7 +47,7 @@ class Summary:
         if first != file:
             self._twins.append((first, file))
         tagset = tagset_of({segment.act or "" for segment in conversation})
-        self._tagsets.setdefault(tagset and tagset.name, file)
+        self._tagsets.setdefault(tagset.name if tagset else None, file)
 
     def warnings(self) -> Iterator[str]:
         """What would make totals or means over the table mislead."""
