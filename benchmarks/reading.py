@@ -34,7 +34,8 @@ def run(words: int, folder: Path) -> None:
         )
         spoken += len(text.split())
     tagger = dialact.load()
-    tagging = seconds(partial(tagger.tag, dialact.Conversation.from_turns(t[:2] for t in turns)))
+    conversation = dialact.Conversation.from_turns(turn[:2] for turn in turns)
+    tagging = min(seconds(partial(tagger.tag, conversation)) for _ in range(5))
     print(f"Tagging {spoken:,} words takes {tagging:.1f} s.\n")
     print("| Sample | Reading, as a share of tagging | Time for four times the length |")
     print("| --- | --- | --- |")
@@ -43,7 +44,7 @@ def run(words: int, folder: Path) -> None:
         for part in (turns[: len(turns) // 4], turns):
             content = write(part)
             (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-            times.append(min(seconds(partial(dialact.read, folder / name)) for _ in range(2)))
+            times.append(min(seconds(partial(dialact.read, folder / name)) for _ in range(5)))
         print(
             f"| {name} | {times[1] / tagging:.1%} | {times[1] / times[0]:.1f} times |", flush=True
         )

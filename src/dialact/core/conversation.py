@@ -6,7 +6,8 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, repeat
+from typing import NamedTuple
 
 from dialact.core.errors import DialactError
 
@@ -23,8 +24,7 @@ FIELDS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     """Anything between white space, spelled as in the input. Times are seconds."""
 
     text: str
@@ -136,13 +136,12 @@ def split_words(
     text: str, speaker: str, start: float | None = None, end: float | None = None
 ) -> tuple[Word, ...]:
     """Split a row into words, sharing its time span among them by their length."""
-    texts = [sys.intern(word) for word in text.split()]
+    texts = list(map(sys.intern, text.split()))
     if not texts:
         return ()
     inner: list[float | None] = [None] * (len(texts) - 1)
     if start is not None and end is not None:
-        *offsets, total = accumulate(len(word) + 1 for word in texts)
-        times = (round(start + (end - start) * offset / total, 3) for offset in offsets)
-        inner = [min(max(time, start), end) for time in times]
-    edges = [start, *inner, end]
-    return tuple(Word(word, speaker, edges[i], edges[i + 1]) for i, word in enumerate(texts))
+        *offsets, total = accumulate([len(word) + 1 for word in texts])
+        times = [round(start + (end - start) * offset / total, 3) for offset in offsets]
+        inner = [time if start <= time <= end else min(max(time, start), end) for time in times]
+    return tuple(map(Word, texts, repeat(speaker), [start, *inner], [*inner, end]))

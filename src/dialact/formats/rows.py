@@ -4,7 +4,7 @@ import math
 import re
 import sys
 from collections.abc import Iterable, Mapping
-from itertools import repeat
+from dataclasses import replace
 from typing import NamedTuple
 
 from dialact.core.conversation import Conversation, Segment, Word, split_words
@@ -54,9 +54,8 @@ class Row(NamedTuple):
     def words(self) -> tuple[Word, ...]:
         if not self.times:
             return split_words(self.text, self.speaker, self.start, self.end)
-        return tuple(
-            map(Word, self.text.split(), repeat(self.speaker), *zip(*self.times, strict=True))
-        )
+        speaker, timed = self.speaker, zip(self.text.split(), self.times, strict=False)
+        return tuple([Word(text, speaker, start, end) for text, (start, end) in timed])
 
 
 class RowError(DialactError):
@@ -123,22 +122,18 @@ def name_unknown(rows: list[Row]) -> list[Row]:
 
 def conversation_of(name: str, rows: Iterable[Row], rows_bind: bool = False) -> Conversation:
     """A conversation whose segments are the rows or, where these are labelled, their parts."""
-    segments: list[tuple[list[Word], Row, Part]] = []
+    segments: list[Segment] = []
+    going_on: dict[int, list[Word]] = {}  # the words that later rows add to a segment
     for row in rows:
         words, start = row.words(), 0
-        for part in row.parts or [Part(len(words), row.act, row.resumed)]:
+        if not row.parts:
+            segments.append(Segment(words, row.act, row.act_name, row.confidence, row.resumed))
+        for part in row.parts:
             own, start = words[start : start + part.size], start + part.size
-            if part.continued and segments and segments[-1][1].speaker == row.speaker:
-                segments[-1][0].extend(own)
+            if part.continued and segments and segments[-1].speaker == row.speaker:
+                going_on.setdefault(len(segments) - 1, []).extend(own)
             else:
-                segments.append((list(own), row, part))
-    return Conversation(
-        name,
-        tuple(
-            Segment(tuple(own), part.act, None, None, part.resumed or part.continued)
-            if row.parts
-            else Segment(tuple(own), part.act, row.act_name, row.confidence, part.resumed)
-            for own, row, part in segments
-        ),
-        rows_bind,
-    )
+                segments.append(Segment(own, part.act, None, None, part.resumed or part.continued))
+    for at, more in going_on.items():
+        segments[at] = replace(segments[at], words=(*segments[at].words, *more))
+    return Conversation(name, tuple(segments), rows_bind)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from dialact.formats.labels import Placed, with_label
@@ -93,8 +94,17 @@ def _rows(utterance: _Utterance) -> Iterator[Row]:
     labels = iter(utterance.tiers.get(_ACTS, "").split(" || "))
     for speaker, words in said:
         if words:
-            row = Row(utterance.line, "", speaker, " ".join(words), start=start, end=end)
-            row = row._replace(times=timed if len(timed) == len(words) else (), ref=utterance.last)
+            text, times = " ".join(words), timed if len(timed) == len(words) else ()
+            row = Row(
+                utterance.line,
+                "",
+                speaker,
+                text,
+                start=start,
+                end=end,
+                times=times,
+                ref=utterance.last,
+            )
             yield with_label(row, next(labels, None))
         timed = ()
 
@@ -117,6 +127,7 @@ def _words(text: str) -> list[str]:
     return words
 
 
+@lru_cache(2**14)
 def _word(token: str) -> str:
     token = token.lstrip("<")
     if token.startswith(("&=", "&*", "&{", "&}")):  # events, and others' words

@@ -38,7 +38,8 @@ def filled(words: list[Spoken], start: float | None, end: float | None) -> Itera
         end = end if word.start is None else word.start
     for word, last in zip(words, reversed(ends), strict=True):
         first = start if word.start is None else word.start
-        yield Spoken(word.text, word.speaker, first, last)
+        whole = word.start is not None and word.end is not None
+        yield word if whole else Spoken(word.text, word.speaker, first, last)
         start = start if word.end is None else word.end
 
 
@@ -95,5 +96,6 @@ def by_time(rows: Iterable[Row]) -> list[Row]:
 
 
 def _breaks(text: str, end: float | None, start: float | None, pause: float) -> bool:
-    paused = start is not None and end is not None and abs(start - end) > pause
-    return paused or text.rstrip("\"')\u201d").endswith((".", "?", "!"))
+    if start != end and start is not None and end is not None and abs(start - end) > pause:
+        return True
+    return not text.isalnum() and text.rstrip("\"')\u201d").endswith((".", "?", "!"))

@@ -57,7 +57,10 @@ class Transcript:
         return groups
 
     def __iter__(self) -> Iterator[Conversation]:
-        return (conversation_of(name, rows, self.rows_bind) for name, rows in self.groups.items())
+        for name, rows in self.groups.items():
+            with _no_collection():
+                conversation = conversation_of(name, rows, self.rows_bind)
+            yield conversation
 
     def give_back(self, tagged: Iterator[Conversation], targets: Sequence[Path]) -> None:
         """Write a copy of each original, with the acts of the next conversations in `tagged`."""
