@@ -12,7 +12,7 @@ from typing import Any
 import dialact
 from dialact.bundle.manifest import MANIFEST
 from dialact.formats import jsonl
-from dialact.runtime.tagger import BUNDLED
+from dialact.runtime.models import BUNDLED
 from dialact.text.conditions import whole_turns
 
 ARCHIVES = {

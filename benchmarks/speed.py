@@ -38,7 +38,7 @@ def time_baselines(calls: Sequence[Conversation], threads: int) -> dict[str, flo
     import transformers
     from tokenizers import Tokenizer
 
-    from dialact.runtime.tagger import BUNDLED
+    from dialact.runtime.models import BUNDLED
 
     torch.set_num_threads(threads)
     transformers.logging.set_verbosity_error()

@@ -17,7 +17,7 @@ import dialact
 from dialact.bundle.manifest import GRAPH
 from dialact.formats import jsonl
 from dialact.runtime.session import Session
-from dialact.runtime.tagger import BUNDLED
+from dialact.runtime.models import BUNDLED
 from dialact.text.tokens import Floats, Ints
 
 

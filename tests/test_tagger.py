@@ -17,7 +17,7 @@ from dialact.core.tagsets import TAGSETS, get_tagset
 from dialact.corpora.catalogue import CORPORA
 from dialact.corpora.source import Source
 from dialact.metrics.evaluation import Protocol, evaluate
-from dialact.runtime.tagger import BUNDLED
+from dialact.runtime.models import BUNDLED
 from dialact.text.conditions import lower, whole_turns
 
 

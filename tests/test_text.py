@@ -7,7 +7,7 @@ from tokenizers import Tokenizer
 
 from dialact import Conversation
 from dialact.bundle.manifest import TOKENIZER, open_model
-from dialact.runtime.tagger import BUNDLED
+from dialact.runtime.models import BUNDLED
 from dialact.text import conditions
 from dialact.text.normalise import Style, normalise
 from dialact.text.tokens import Encoder

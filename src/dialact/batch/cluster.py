@@ -3,7 +3,8 @@
 import json
 import logging
 import os
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from dialact.batch.tree import STATE, Item
@@ -38,16 +39,14 @@ class Tag:
         return {"outcome": [json.dumps(outcome) for outcome in outcomes]}
 
 
-def run(
-    job: Job, items: Iterable[Item], address: str, workers: int | None
-) -> Generator[Outcome, None, None]:
-    """`address` is any that `ray.init` takes. By default there is a worker for each CPU."""
+@contextmanager
+def connected(address: str, workers: int | None) -> Iterator[Any]:
+    """The `ray` module, joined to any address that `ray.init` takes. `local` starts a cluster."""
     if address == "local":
         os.environ.update(PRIVATE)
     if address.startswith("ray://"):
-        raise DialactError("Ray Data cannot use a ray:// address. Run this on a node, with auto.")
+        raise DialactError("dialact cannot use a ray:// address. Run this on a node, with auto.")
     import ray
-    import ray.data
 
     own = {"num_cpus": workers, "include_dashboard": False}
     settings: dict[str, Any] = own if address == "local" else {}
@@ -56,6 +55,22 @@ def run(
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise DialactError(f"cannot reach Ray at {address!r}: {_last_line(error)}") from None
     try:
+        yield ray
+    except ray.exceptions.RayError as error:
+        raise DialactError(
+            f"the Ray job stopped: {_last_line(error)}. Finished work is kept; run it again."
+        ) from None
+    finally:
+        ray.shutdown()
+
+
+def run(
+    job: Job, items: Iterable[Item], address: str, workers: int | None
+) -> Generator[Outcome, None, None]:
+    """By default there is a worker for each CPU."""
+    with connected(address, workers):
+        import ray.data
+
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         ray.data.DataContext.get_current().enable_progress_bars = False
         rows = [json.dumps(item) for item in items]
@@ -71,12 +86,6 @@ def run(
         )
         for batch in outcomes.iter_batches(batch_size=None):
             yield from (Outcome(*json.loads(outcome)) for outcome in batch["outcome"])
-    except ray.exceptions.RayError as error:
-        raise DialactError(
-            f"the Ray job stopped: {_last_line(error)}. Finished files are kept; run it again."
-        ) from None
-    finally:
-        ray.shutdown()
 
 
 def _last_line(error: Exception) -> str:

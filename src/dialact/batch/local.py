@@ -53,6 +53,11 @@ def _until_broken(
 def _start(job: Job) -> None:
     global _worker
     _worker = Worker(job)
+    follow_parent()
+
+
+def follow_parent() -> None:
+    """Make a worker end when its parent does, even by SIGKILL."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -15,7 +15,8 @@ from dialact.core.files import atomic_text
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import parse_transcript
 from dialact.report import writers
-from dialact.runtime.tagger import BUNDLED, Tagger, load
+from dialact.runtime.models import BUNDLED
+from dialact.runtime.tagger import Tagger, load
 
 
 @dataclass(frozen=True)

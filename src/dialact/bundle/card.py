@@ -3,9 +3,31 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from dialact.bundle.manifest import Manifest
+from dialact.bundle.manifest import Joint, Manifest
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&]")
+_PURPOSE = {
+    True: "It cuts a conversation into functional segments and labels each with a dialogue act",
+    False: "It labels each segment with a dialogue act, from that segment's words. Without\n"
+    "`--keep-segments`, the bundled model finds the segments, and its terms apply too",
+}
+_METHOD = {
+    True: """\
+Error rates in percent, measured by `dialact train` on the exported model, which found the segments
+itself. They use dialact's decoder, so on data with interrupted segments DER is not comparable with
+Żelasko et al.'s. `lower` is the same text in lower case, without punctuation.""",
+    False: "Percent of given segments, measured by `dialact train` on the exported model.",
+}
+_COLUMNS = {"dser": "DSER", "der": "DER", "accuracy": "Accuracy"}
+
+
+def score_table(manifest: Manifest) -> tuple[list[str], list[list[str]]]:
+    keys = [key for key in _COLUMNS if key in manifest.scores[0]]
+    rows = [
+        [row["tagset"], row["split"], row["text"], *(f"{row[key]:.2f}" for key in keys)]
+        for row in manifest.scores
+    ]
+    return ["Tag set", "Split", "Text", *(_COLUMNS[key] for key in keys)], rows
 
 
 def card(manifest: Manifest) -> str:
@@ -25,22 +47,14 @@ def card(manifest: Manifest) -> str:
             for source in training["data"]
         ),
     )
-    scores = _table(
-        ("Tag set", "Split", "Text", "DSER", "DER", "Predicted / reference segments"),
-        (
-            (
-                *(row[key] for key in ("tagset", "split", "text")),
-                *(f"{row[key]:.2f}" for key in ("dser", "der")),
-                f"{row['segment_ratio']:.3f}",
-            )
-            for row in manifest.scores
-        ),
-    )
+    joint = isinstance(manifest.task, Joint)
+    source = settings.get("base") or settings.get("vectors", "random")
+    origin = "" if source == "random" else f", on {_text(source)}"
     restricted = any("-NC" in source["terms"] for source in training["data"])
     return f"""\
 # A dialact model
 
-It cuts a conversation into functional segments and labels each with a dialogue act:
+{_PURPOSE[joint]}:
 `dialact tag INPUT --model FOLDER --tagset NAME`. The first tag set below is the default.
 
 ## Data and terms
@@ -53,20 +67,18 @@ and those of the base model.
 
 ## Training
 
-The base is {_text(settings["base"])}, fine-tuned with seed {settings["seed"]} on windows of \
-{manifest.window} tokens.
-Epoch {training["best_epoch"]} of {settings["epochs"]} had the lowest validation DER and was kept. \
+The architecture is {_text(settings.get("architecture", "transformer"))}{origin}, trained with \
+seed {settings["seed"]}.
+Epoch {training["best_epoch"]} of {settings["epochs"]} had the best validation score, and was kept. \
 The weights are {training["weights"]} ONNX.
 `manifest.json` lists every setting.
 
 ## Scores
 
-Error rates in percent, measured by `dialact train` on the exported model, which found the segments
-itself. They use dialact's decoder, so on data with interrupted segments DER is not comparable with
-Żelasko et al.'s. `lower` is the same text in lower case, without punctuation.
+{_METHOD[joint]}
 Test data played no part in training or in choosing the epoch.
 
-{scores}
+{_table(*score_table(manifest))}
 
 ## Limits
 

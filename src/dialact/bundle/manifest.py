@@ -11,10 +11,10 @@ from dialact.core.version import __version__
 from dialact.text.normalise import Style
 from dialact.text.tokens import Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds to version 1, which has only the joint task
 MANIFEST, GRAPH, TOKENIZER, CARD = "manifest.json", "model.onnx", "tokenizer.json", "README.md"
+ENCODER = "encoder"  # a folder, for an encoder that cannot be part of the graph
 
-_TASK = "joint"
 _REMEDY = "Copy the whole model folder again, or train it again."
 
 
@@ -28,26 +28,75 @@ class Head:
 
 
 @dataclass(frozen=True)
-class Manifest:
-    heads: dict[str, Head]  # the first is the default
+class Joint:
+    """A model that scores every word of a window, to find segments and label them."""
+
     vocabulary: Vocabulary
     window: int
     overlap: int
     threshold: float
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.overlap < self.window - 2 and 0 < self.threshold < 1):
+            raise ValueError("the windows or the threshold are out of range")
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "task": "joint",
+            "windows": {"size": self.window, "overlap": self.overlap},
+            "threshold": self.threshold,
+            "vocabulary": asdict(self.vocabulary),
+        }
+
+    @classmethod
+    def parse(cls, fields: dict[str, Any]) -> "Joint":
+        ids, windows = fields["vocabulary"], fields["windows"]
+        first, last, unknown, turn = (int(ids[k]) for k in ("first", "last", "unknown", "turn"))
+        merges = tuple(tuple(map(int, merge)) for merge in ids["merges"])
+        return cls(
+            Vocabulary(first, last, unknown, turn, merges),
+            int(windows["size"]),
+            int(windows["overlap"]),
+            float(fields["threshold"]),
+        )
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """A model that labels given sentences."""
+
+    transitions: list[list[float]] | None  # a CRF's
+    extra: str | None  # the extra that runs the `encoder` folder
+
+    def fields(self) -> dict[str, Any]:
+        return {"task": "sentence", **asdict(self)}
+
+    @classmethod
+    def parse(cls, fields: dict[str, Any]) -> "Sentences":
+        return cls(fields["transitions"], fields["extra"])
+
+
+_TASKS: dict[str, type[Joint | Sentences]] = {"joint": Joint, "sentence": Sentences}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    heads: dict[str, Head]  # the first is the default
+    task: Joint | Sentences
     training: dict[str, Any]  # settings, and each head's data with its credit and terms
     scores: list[dict[str, Any]]
 
     def __post_init__(self) -> None:
-        if not (self.heads and 0 <= self.overlap < self.window - 2 and 0 < self.threshold < 1):
-            raise ValueError("the tag sets, windows or threshold are out of range")
+        if not self.heads:
+            raise ValueError("it has no tag set")
 
 
 def write_manifest(manifest: Manifest, folder: Path) -> None:
-    """Write the manifest for the graph and the tokenizer that lie in `folder`."""
+    """Write the manifest for the model files that lie in `folder`."""
     fields = {
         "format_version": FORMAT_VERSION,
         "written_by": f"dialact {__version__}",
-        "task": _TASK,
+        **manifest.task.fields(),
         "tagsets": [
             {
                 "name": name,
@@ -57,48 +106,52 @@ def write_manifest(manifest: Manifest, folder: Path) -> None:
             }
             for name, head in manifest.heads.items()
         ],
-        "windows": {"size": manifest.window, "overlap": manifest.overlap},
-        "threshold": manifest.threshold,
-        "vocabulary": asdict(manifest.vocabulary),
         "training": manifest.training,
         "scores": manifest.scores,
-        "files": {name: _hash((folder / name).read_bytes()) for name in (GRAPH, TOKENIZER)},
+        "files": {name: _hash((folder / name).read_bytes()) for name in _files(folder)},
     }
     lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
     (folder / MANIFEST).write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
 
 
 def open_model(folder: Path) -> tuple[Manifest, dict[str, bytes]]:
-    """A model folder's manifest, and its files once they match their hashes."""
+    """A model folder's manifest, and its graph and tokenizer, once all files match their hashes."""
     if not (folder / MANIFEST).is_file():
         problem = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
         raise DialactError(f"{folder} {problem}. Give a model folder made by `dialact train`.")
     try:
         fields = json.loads((folder / MANIFEST).read_bytes())
-        if fields["format_version"] > FORMAT_VERSION or fields["task"] != _TASK:
+        if fields["format_version"] > FORMAT_VERSION or fields["task"] not in _TASKS:
             raise DialactError(
                 f"{folder}: this model (format version {fields['format_version']}) is newer than "
                 f"dialact {__version__}, which reads up to version {FORMAT_VERSION}. "
                 "Upgrade dialact."
             )
         manifest = _parse(fields)
-        hashes = {name: fields["files"][name] for name in (GRAPH, TOKENIZER)}
+        hashes = {name: fields["files"][name] for name in (GRAPH, TOKENIZER, *fields["files"])}
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         detail = f"no {error}" if isinstance(error, KeyError) else error
         raise DialactError(f"{folder / MANIFEST} is damaged ({detail}). {_REMEDY}") from None
-    files = {}
+    files, present = {}, _files(folder)
     for name, wanted in hashes.items():
-        if not (folder / name).is_file():
+        if name not in present:
             raise DialactError(f"{folder / name} is missing. {_REMEDY}")
-        files[name] = (folder / name).read_bytes()
-        if _hash(files[name]) != wanted:
+        content = (folder / name).read_bytes()
+        if _hash(content) != wanted:
             raise DialactError(f"{folder / name} is damaged: its hash is wrong. {_REMEDY}")
+        if name in (GRAPH, TOKENIZER):
+            files[name] = content
     return manifest, files
 
 
 def fingerprint(folder: Path) -> str:
     """Changes whenever the model does, since the manifest holds the other files' hashes."""
     return _hash((folder / MANIFEST).read_bytes())
+
+
+def _files(folder: Path) -> list[str]:
+    paths = folder / GRAPH, folder / TOKENIZER, *sorted((folder / ENCODER).rglob("*"))
+    return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
 
 
 def _parse(fields: dict[str, Any]) -> Manifest:
@@ -110,18 +163,8 @@ def _parse(fields: dict[str, Any]) -> Manifest:
         )
         for head in fields["tagsets"]
     }
-    ids = fields["vocabulary"]
-    first, last, unknown, turn = (int(ids[key]) for key in ("first", "last", "unknown", "turn"))
-    merges = tuple(tuple(map(int, merge)) for merge in ids["merges"])
-    return Manifest(
-        heads,
-        Vocabulary(first, last, unknown, turn, merges),
-        int(fields["windows"]["size"]),
-        int(fields["windows"]["overlap"]),
-        float(fields["threshold"]),
-        fields["training"],
-        fields["scores"],
-    )
+    task = _TASKS[fields["task"]].parse(fields)
+    return Manifest(heads, task, fields["training"], fields["scores"])
 
 
 def _hash(data: bytes) -> str:

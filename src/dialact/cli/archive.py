@@ -11,11 +11,12 @@ from dialact.batch.run import FAILED, Runner, tag_tree
 from dialact.batch.worker import Job
 from dialact.bundle.manifest import fingerprint
 from dialact.cli import inputs
-from dialact.cli.extras import require
+from dialact.core.extras import require
 from dialact.core.errors import DialactError
 from dialact.formats.catalogue import check_options
 from dialact.report.writers import SUFFIXES
-from dialact.runtime.tagger import BUNDLED, cores, load
+from dialact.runtime.models import BUNDLED
+from dialact.runtime.tagger import cores, load
 
 
 def run(options: Namespace) -> None:

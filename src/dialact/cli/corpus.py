@@ -50,7 +50,7 @@ def run(options: Namespace) -> None:
     if options.output.exists() and not options.output.is_dir():
         raise DialactError(f"{options.output} is a file. Name a folder to write.")
     print(f"Credit: {corpus.credit}\nTerms: {corpus.terms}", file=sys.stderr)
-    archive = options.source or fetch(options.name, corpus.url)
+    archive = options.source or fetch(f"{options.name}.zip", corpus.url, "--from")
     sizes = prepare(corpus, tagset, archive, options.output, _TEXTS[options.text])
     rows = (
         (str(options.output / f"{split}.jsonl"), f"{conversations:,}", f"{segments:,}")

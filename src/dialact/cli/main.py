@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from dialact.cli import corpus, evaluate, serve, summary, tag, tagsets, train
+from dialact.cli import corpus, evaluate, serve, study, summary, tag, tagsets, train
 from dialact.core.errors import DialactError
 from dialact.core.version import __version__
 from dialact.report.terminal import printable
@@ -20,6 +20,7 @@ _COMMANDS = {
     "corpus": corpus,
     "evaluate": evaluate,
     "train": train,
+    "study": study,
 }
 
 

@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from dialact.cli.extras import require
+from dialact.core.extras import require
 from dialact.core.errors import DialactError
 
 _KEY = "DIALACT_API_KEY"

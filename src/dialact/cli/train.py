@@ -2,11 +2,12 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from dialact.cli import inputs
-from dialact.cli.extras import require
+from dialact.cli.overrides import add_set_flag
+from dialact.core.errors import DialactError
+from dialact.core.extras import require
 from dialact.report.terminal import write_table
 
 
@@ -21,13 +22,19 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("-o", "--output", type=Path, required=True, metavar="MODEL", help="the folder to write")
     add(
+        "--architecture",
+        metavar="NAME",
+        help="such as textcnn, lstm or bert; docs/training.md lists them (default: transformer)",
+    )
+    add(
         "--base",
         metavar="NAME_OR_DIR",
         help="a Hugging Face encoder (default: sentence-transformers/all-MiniLM-L6-v2)",
     )
-    add("--epochs", type=int, metavar="N", help="default: 4")
+    add("--epochs", type=int, metavar="N", help="default: by the architecture")
     add("--seed", type=int, metavar="N", help="default: 42")
     add("--recipe", type=Path, metavar="FILE", help="settings as TOML; flags override them")
+    add_set_flag(parser)
     add(
         "--checkpoint",
         type=Path,
@@ -39,20 +46,21 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     require("train", "training")
-    from dialact.training.settings import Settings, read_recipe
+    from dialact.training.architectures import read_toml, resolve
 
-    settings = read_recipe(options.recipe) if options.recipe else Settings()
-    flags = {name: getattr(options, name) for name in ("base", "epochs", "seed")}
-    settings = replace(settings, **{k: value for k, value in flags.items() if value is not None})
+    recipe = read_toml(options.recipe) if options.recipe else {}
+    flags = {name: getattr(options, name) for name in ("architecture", "base", "epochs", "seed")}
+    flags = dict(options.set) | {name: value for name, value in flags.items() if value is not None}
+    try:
+        settings = resolve(recipe | flags)
+    except DialactError as error:
+        raise DialactError(f"{options.recipe}: {error}" if recipe else str(error)) from None
 
+    from dialact.bundle.card import score_table
     from dialact.training.run import train
 
     manifest = train(
         options.data, options.output, settings, options.checkpoint, inputs.reading(options)
     )
-    rows = (
-        (row["tagset"], row["split"], row["text"], f"{row['dser']:.2f}", f"{row['der']:.2f}")
-        for row in manifest.scores
-    )
-    write_table(("Tag set", "Split", "Text", "DSER", "DER"), rows, sys.stdout)
+    write_table(*score_table(manifest), sys.stdout)
     print(f"Use it with: dialact tag INPUT --model {options.output}", file=sys.stderr)

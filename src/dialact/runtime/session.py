@@ -1,8 +1,11 @@
 """A model's graph on ONNX Runtime."""
 
-import onnxruntime
+from typing import Any
 
-from dialact.text.tokens import Floats, Ints
+import onnxruntime
+from numpy.typing import NDArray
+
+from dialact.text.tokens import Floats
 
 
 class Session:
@@ -23,7 +26,9 @@ class Session:
         if profile:
             options.enable_profiling, options.profile_file_prefix = True, profile
         self.inner = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._inputs = [given.name for given in self.inner.get_inputs()]
 
-    def __call__(self, ids: Ints, features: Ints) -> Floats:
-        scores: Floats = self.inner.run(None, {"ids": ids, "features": features})[0]
+    def __call__(self, **inputs: NDArray[Any]) -> Floats:
+        """The graph's first output. Exporters drop the inputs that a model does not use."""
+        scores: Floats = self.inner.run(None, {name: inputs[name] for name in self._inputs})[0]
         return scores

@@ -7,19 +7,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from tokenizers import Tokenizer
-
-from dialact.bundle.manifest import GRAPH, TOKENIZER, Head, open_model
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
-from dialact.runtime.predict import ACTS, Predictor
-from dialact.runtime.session import Session
-from dialact.text.tokens import Encoder
+from dialact.runtime.models import BUNDLED, Labeller, labellers
 
-BUNDLED = Path(__file__).parents[1] / "model"
-
-_TOKENS_A_BATCH = 256  # a batch this small keeps its activations in the processor's cache
 _MOST_DEFAULT_THREADS = 8
 
 
@@ -37,35 +28,7 @@ class Tagger:
         if threads is not None and threads < 1:
             raise DialactError(f"threads is {threads}, but must be at least 1")
         self._threads = threads or default_threads()
-        folder = BUNDLED if model is None else Path(model)
-        manifest, files = open_model(folder)
-        vocabulary = manifest.vocabulary
-        try:
-            session = Session(files[GRAPH])
-            tokenizer = Tokenizer.from_buffer(files[TOKENIZER])
-            probe = np.full((1, manifest.window), vocabulary.size - 1, np.int32)
-            columns = session(probe, np.zeros_like(probe)).shape[-1]
-            if columns != sum(ACTS + len(head.names) for head in manifest.heads.values()):
-                raise ValueError("its graph and its manifest have different numbers of acts")
-        except Exception as error:  # neither library has an exception class of its own
-            raise DialactError(
-                f"{folder}: cannot run this model ({error}). It is damaged, or needs newer "
-                "onnxruntime and tokenizers packages."
-            ) from None
-
-        def predictor(head: Head) -> Predictor:
-            own = slice(head.column, head.column + ACTS + len(head.names))
-            return Predictor(
-                Encoder(tokenizer, vocabulary, head.style),
-                lambda ids, features: session(ids, features)[..., own],
-                head.names,
-                manifest.window,
-                manifest.overlap,
-                max(1, _TOKENS_A_BATCH // manifest.window),
-                manifest.threshold,
-            )
-
-        self._predictors = {name: predictor(head) for name, head in manifest.heads.items()}
+        self._predictors = labellers(BUNDLED if model is None else Path(model))
 
     @property
     def tagsets(self) -> tuple[str, ...]:
@@ -97,7 +60,7 @@ class Tagger:
         return self._pipe(conversations, self._predictors[tagset or self.tagsets[0]], keep_segments)
 
     def _pipe(
-        self, conversations: Iterable[Conversation], predictor: Predictor, keep_segments: bool
+        self, conversations: Iterable[Conversation], predictor: Labeller, keep_segments: bool
     ) -> Iterator[Conversation]:
         # Workers run the network. Feeders tokenise and decode, one more than there are workers,
         # so that batches are waiting whenever a worker finishes.

@@ -21,7 +21,8 @@ from dialact.core.tagsets import describe
 from dialact.core.version import __version__
 from dialact.formats.source import LARGEST_FILE, Upload
 from dialact.report.page import page
-from dialact.runtime.tagger import BUNDLED, load
+from dialact.runtime.models import BUNDLED
+from dialact.runtime.tagger import load
 from dialact.serving import schemas
 from dialact.serving.guard import OPEN, Guard, Limits
 from dialact.serving.monitor import Metrics, Monitor

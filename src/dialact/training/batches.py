@@ -13,7 +13,7 @@ from dialact.text.coding import encode, given_pieces
 from dialact.text.tokens import Encoder, Ints
 from dialact.text.windows import FRAME, Window, window
 from dialact.training.data import Group
-from dialact.training.settings import Settings
+from dialact.training.settings import JointSettings
 
 _FEWEST_STEPS = 50  # an epoch; little data gets smaller batches, or it would hardly train
 _GOLDEN = (5**0.5 - 1) / 2
@@ -31,7 +31,7 @@ class Example:
 
 
 def epoch_batches(
-    groups: Sequence[Group], encoders: Sequence[Encoder], settings: Settings, epoch: int
+    groups: Sequence[Group], encoders: Sequence[Encoder], settings: JointSettings, epoch: int
 ) -> list[list[Example]]:
     chance = random.Random(f"{settings.seed}/{epoch}")
     examples: list[Example] = []
@@ -56,7 +56,7 @@ def _examples(
     group: Group,
     versions: Sequence[Conversation],
     encoder: Encoder,
-    settings: Settings,
+    settings: JointSettings,
     chance: random.Random,
 ) -> Iterator[Example]:
     """Tile one conversation with windows from a random offset."""

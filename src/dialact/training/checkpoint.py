@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import mean
 from typing import Any
 
 import torch
@@ -17,18 +16,18 @@ from dialact.core.files import staged
 
 @dataclass
 class Progress:
-    """The next step to take, each finished epoch's validation scores, and the best weights."""
+    """The next step to take, each validation's error, and the best weights with their epoch."""
 
     epoch: int = 0
     step: int = 0
-    history: list[dict[str, dict[str, float]]] = field(default_factory=list)
+    errors: list[float] = field(default_factory=list)
+    best_epoch: int = 0
     best: dict[str, Tensor] = field(default_factory=dict)
 
-    @property
-    def best_epoch(self) -> int:
-        """The epoch, from 1, with the lowest mean DER. Of equals, the last."""
-        errors = [mean(metrics["der"] for metrics in epoch.values()) for epoch in self.history]
-        return len(errors) - errors[::-1].index(min(errors))
+
+def trained_weights(model: nn.Module) -> dict[str, Tensor]:
+    """Frozen weights are left out, since the base has them."""
+    return {name: p.detach() for name, p in model.named_parameters() if p.requires_grad}
 
 
 @dataclass(frozen=True)
@@ -37,14 +36,15 @@ class Checkpoint:
     run: dict[str, Any]  # the settings and data digest that a resumed run must share
 
     def save(self, model: nn.Module, optimiser: torch.optim.Optimizer, progress: Progress) -> None:
-        parts = {"model": model.state_dict(), "best": progress.best}
+        parts = {"model": trained_weights(model), "best": progress.best}
         parts.update(optimiser.state_dict()["state"])
         tensors = {
             f"{part}/{name}": tensor.detach().cpu().contiguous()
             for part, state in parts.items()
             for name, tensor in state.items()
         }
-        facts = {"run": self.run, "progress": [progress.epoch, progress.step, progress.history]}
+        position = [progress.epoch, progress.step, progress.errors, progress.best_epoch]
+        facts = {"run": self.run, "progress": position}
         with staged(self.path) as scratch:
             save_file(tensors, scratch, {key: json.dumps(value) for key, value in facts.items()})
 
@@ -56,7 +56,8 @@ class Checkpoint:
         try:
             with safe_open(self.path, "pt") as saved:
                 facts = saved.metadata() or {}
-                run, position = json.loads(facts["run"]), json.loads(facts["progress"])
+                run = json.loads(facts["run"])
+                epoch, step, errors, best_epoch = json.loads(facts["progress"])
                 for key in saved.keys():  # noqa: SIM118
                     part, name = key.split("/", 1)
                     parts.setdefault(part, {})[name] = saved.get_tensor(key).clone()
@@ -70,9 +71,8 @@ class Checkpoint:
                 f"{self.path} is from a run with other {', '.join(changed)}. "
                 "Repeat that run's command to go on, or delete the file to start afresh."
             )
-        model.load_state_dict(parts.pop("model"))
+        model.load_state_dict(parts.pop("model"), strict=False)
         best = parts.pop("best", {})
         state = {int(number): values for number, values in parts.items()}
         optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
-        epoch, step, history = position
-        return Progress(epoch, step, history, best)
+        return Progress(epoch, step, errors, best_epoch, best)

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import logging
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -74,10 +76,10 @@ def load_groups(
     return groups
 
 
-def digest(groups: list[Group]) -> str:
+def digest(tasks: Sequence[Task]) -> str:
     """A fingerprint of everything in the data that shapes the weights."""
     hashed = hashlib.sha256()
-    for task in (task for group in groups for task in group):
+    for task in tasks:
         hashed.update(json.dumps(list(task.names)).encode())
         for conversation in (*task.train, *task.val):
             rows = [(s.speaker, s.text, s.act, s.resumed) for s in conversation.segments]
@@ -139,6 +141,13 @@ def _task(
     source: dict[str, str],
 ) -> Task:
     acts = {segment.act or "" for conversation in train for segment in conversation}
+    for split, conversations in (("validation", val), ("test", test)):
+        if unseen := Counter(s.act for c in conversations for s in c if s.act not in acts):
+            logging.getLogger("dialact").warning(
+                f"the {split} data has tags that the training data lacks: "
+                f"{', '.join(sorted(map(repr, unseen))):.200}. "
+                f"Their {unseen.total():,} segments count as errors."
+            )
     known = tagset_of(acts)
     tagset = source.pop("tagset", None) or (known.name if known else "custom")
     names = {s.act: s.act_name for c in train for s in c if s.act and s.act_name}

@@ -1,52 +1,84 @@
 """Turns a trained model into a graph, and refuses unless the graph agrees with torch."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import numpy as np
+import onnx
 import torch
+from numpy.typing import NDArray
+from torch import nn
 
 from dialact.core.errors import DialactError
 from dialact.runtime.session import Session
-from dialact.text.tokens import Floats, Ints
+from dialact.text.tokens import Floats
 from dialact.training.fused import can_fuse, fused_graph
 from dialact.training.model import JointModel
+from dialact.training.traced import exported, quantised, traced
+
+Sample = dict[str, NDArray[Any]]  # a batch of each of the graph's inputs
 
 # The largest root mean square difference from torch, as a share of that of torch's scores.
 _FLOAT_TOLERANCE, _INT8_TOLERANCE = 1e-3, 0.1
 
 
-def export_graph(
-    model: JointModel, window: int, samples: list[tuple[Ints, Ints]], quantise: bool
+def export_joint_graph(
+    model: JointModel, window: int, samples: Sequence[Sample], quantise: bool
 ) -> bytes:
-    """The serialised graph, checked on `samples`, which are batches of ids and features."""
+    """The serialised graph, checked on `samples`."""
     model = model.cpu().eval()
-    with torch.no_grad():
-        wanted = [model(*map(torch.from_numpy, sample)).numpy() for sample in samples]
+    check = _checker(model, samples, _relative_error)
+    if can_fuse(model):
+        calibration = [(sample["ids"], sample["features"]) for sample in samples]
+        small = (lambda: fused_graph(model, window, calibration)) if quantise else None
+        return check(fused_graph(model, window), small)
+    ones = np.ones((2, window // 2), np.int32)
+    graph = exported(model, {"ids": ones, "features": ones.copy()})
+    return check(graph, (lambda: quantised(graph)) if quantise else None)
 
-    def checked(graph: bytes, tolerance: float, remedy: str) -> bytes:
-        session = Session(graph)
-        error = _relative_error([session(*sample) for sample in samples], wanted)
-        if not error <= tolerance:
+
+def export_sentence_graph(
+    model: nn.Module, samples: Sequence[Sample], transformer: bool, quantise: bool
+) -> bytes:
+    model = model.cpu().eval()
+    check = _checker(model, samples, _error_of_most)
+    graph = exported(model, samples[0]) if transformer else traced(model, samples[0], axes=1)
+    return check(graph, (lambda: quantised(graph)) if quantise else None)
+
+
+def _checker(
+    model: nn.Module,
+    samples: Sequence[Sample],
+    measure: Callable[[list[Floats], list[Floats]], float],
+) -> Callable[[onnx.ModelProto, Callable[[], onnx.ModelProto] | None], bytes]:
+    with torch.no_grad():
+        wanted = [model(*map(torch.from_numpy, sample.values())).numpy() for sample in samples]
+
+    def checked(graph: onnx.ModelProto, tolerance: float, remedy: str) -> bytes:
+        serialised: bytes = graph.SerializeToString()
+        session = Session(serialised)
+        if not (error := measure([session(**sample) for sample in samples], wanted)) <= tolerance:
             raise DialactError(
                 f"the exported model's scores differ from torch's by {error:.2%}, "
                 f"so it was not saved. {remedy}"
             )
-        return graph
+        return serialised
 
-    if can_fuse(model):
-        exact: bytes = fused_graph(model, window).SerializeToString()
-        small = fused_graph(model, window, samples) if quantise else None
-    else:
-        from dialact.training.traced import quantised, traced_graph
+    def check(exact: onnx.ModelProto, small: Callable[[], onnx.ModelProto] | None) -> bytes:
+        graph = checked(exact, _FLOAT_TOLERANCE, "Choose another base, or a lower learning rate.")
+        remedy = "Run the command again with `quantise = false` in a recipe; it will not train again."
+        return checked(small(), _INT8_TOLERANCE, remedy) if small else graph
 
-        traced = traced_graph(model, window)
-        exact = traced.SerializeToString()
-        small = quantised(traced) if quantise else None
-    checked(exact, _FLOAT_TOLERANCE, "Choose another base, or a lower learning rate.")
-    if small is None:
-        return exact
-    remedy = "Run the command again with `quantise = false` in a recipe; it will not train again."
-    return checked(small.SerializeToString(), _INT8_TOLERANCE, remedy)
+    return check
 
 
 def _relative_error(found: list[Floats], wanted: list[Floats]) -> float:
     ours, torchs = (np.concatenate([part.ravel() for part in parts]) for parts in (found, wanted))
     return float(np.linalg.norm(ours - torchs) / np.linalg.norm(torchs))
+
+
+def _error_of_most(found: list[Floats], wanted: list[Floats]) -> float:
+    """The error of 19 sentences in 20. At a near tie, k-max pooling may keep another token."""
+    ours, torchs = np.concatenate(found), np.concatenate(wanted)
+    errors = np.linalg.norm(ours - torchs, axis=1) / np.linalg.norm(torchs, axis=1).mean()
+    return float(np.quantile(errors, 0.95))

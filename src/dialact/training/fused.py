@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from dialact.text.tokens import Ints
 from dialact.training.model import JointModel
+from dialact.training.pretrained import first_position
 
 _FUSED = "com.microsoft"
 # Without VNNI, x86 adds pairs of 8-bit products in 16 bits. Seven-bit weights can't overflow that.
@@ -147,7 +148,7 @@ def _embeddings(graph: _Graph, model: JointModel, window: int) -> str:
     features = graph.op(
         "Gather", graph.constant("features.weight", model.feature_table()), "features"
     )
-    offset = getattr(embeddings, "padding_idx", -1) + 1
+    offset = first_position(model.encoder)
     positions = embeddings.position_embeddings.weight[offset : offset + window]
     table = graph.constant("positions", positions + embeddings.token_type_embeddings.weight[0])
     used = graph.op("Slice", table, [0], graph.op("Shape", "ids", start=1))

@@ -1,11 +1,16 @@
 """The joint model with its data: what the loop trains and the exporter writes."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from dialact.bundle.manifest import GRAPH, TOKENIZER, Head, Joint
+from dialact.core.conversation import Conversation
 from dialact.metrics.counts import count
 from dialact.metrics.scores import scores
 from dialact.runtime.predict import ACTS, Predictor
@@ -13,20 +18,26 @@ from dialact.text.tokens import Encoder, Floats, Ints
 from dialact.text.windows import FRAME, overlapping, stack, window
 from dialact.training.batches import Example, epoch_batches
 from dialact.training.data import Group, Task, first_words
+from dialact.training.devices import autocast
+from dialact.training.export import Sample, export_joint_graph
+from dialact.training.fused import can_fuse
 from dialact.training.loop import Scores
 from dialact.training.loss import joint_loss
 from dialact.training.model import build
-from dialact.training.settings import Settings
+from dialact.training.settings import JointSettings
 
 
 class JointJob:
-    def __init__(self, groups: list[Group], settings: Settings, device: torch.device) -> None:
+    def __init__(self, groups: list[Group], settings: JointSettings, device: torch.device) -> None:
         self.groups, self.settings, self.device = groups, settings, device
         self.tasks = [task for group in groups for task in group]
         edges = [0, *accumulate(ACTS + len(task.names) for task in self.tasks)]
         self.columns = {
             task.tagset: slice(*span)
             for task, span in zip(self.tasks, pairwise(edges), strict=True)
+        }
+        self.heads = {
+            t.tagset: Head(t.names, self.columns[t.tagset].start, t.style) for t in self.tasks
         }
         self.overlap = int((settings.window - FRAME) * settings.overlap)
         torch.manual_seed(settings.seed)
@@ -37,8 +48,10 @@ class JointJob:
         )  # fmt: skip
         self.model.to(device)
         self._encoders = [Encoder(self.tokenizer, self.vocabulary, g[0].style) for g in groups]
-        self._bfloat16 = _has_bfloat16(device)
         self._words_a_batch = 1.0
+
+    def prepare(self) -> None:
+        """Each epoch tokenises for itself."""
 
     def batches(self, epoch: int) -> list[list[Example]]:
         batches = epoch_batches(self.groups, self._encoders, self.settings, epoch)
@@ -50,7 +63,7 @@ class JointJob:
         for row, part in enumerate(example.window for example in batch):
             inputs[:, row, : len(part.ids)] = part.ids, part.features, np.ones_like(part.ids)
         ids, features, mask = torch.from_numpy(inputs).to(self.device)
-        with self._autocast():
+        with autocast(self.device):
             output = self.model(ids, features, None if inputs[2].all() else mask)
         columns = [[self.columns[task.tagset] for task in group] for group in self.groups]
         total = joint_loss(output.float(), batch, columns, self.settings.boundary_weight)
@@ -67,20 +80,41 @@ class JointJob:
                 results[name] = scores([count(c, predictor(c)) for c in references])
         return results
 
-    def samples(self) -> list[tuple[Ints, Ints]]:
+    def describe(self, scores: Scores) -> str:
+        figures = (f"{name} {s['dser']:.1f} / {s['der']:.1f}" for name, s in scores.items())
+        return f"DSER / DER: {', '.join(figures)}"
+
+    def predict(self, task: Task, conversations: Sequence[Conversation]) -> list[Conversation]:
+        predictor = self._predictor(task, Encoder(self.tokenizer, self.vocabulary, task.style))
+        return list(map(replace(predictor, threshold=self.settings.threshold), conversations))
+
+    def export(self, folder: Path, quantise: bool) -> Joint:
+        window = self.settings.window
+        graph = export_joint_graph(self.model, window, self._samples(), quantise)
+        self.model.to(self.device)
+        (folder / GRAPH).write_bytes(graph)
+        self.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+        return Joint(self.vocabulary, window, self.overlap, self.settings.threshold)
+
+    @property
+    def export_may_fail(self) -> bool:
+        return not can_fuse(self.model)
+
+    def _samples(self) -> list[Sample]:
         """Some validation windows, long and short, on which to check an export."""
-        samples = []
+        samples: list[Sample] = []
         for (task, *_), encoder in zip(self.groups, self._encoders, strict=True):
             for words in (task.val[0].words, task.val[0].words[:5]):
                 tokens = encoder(words)
                 spans = overlapping(len(tokens), self.settings.window, self.overlap)[:4]
-                samples.append(stack([window(tokens, *span, self.vocabulary) for span in spans]))
+                ids, features = stack([window(tokens, *span, self.vocabulary) for span in spans])
+                samples.append({"ids": ids, "features": features})
         return samples
 
     def _predictor(self, task: Task, encoder: Encoder) -> Predictor:
         def network(ids: Ints, features: Ints) -> Floats:
             inputs = (torch.from_numpy(array).long().to(self.device) for array in (ids, features))
-            with torch.no_grad(), self._autocast():
+            with torch.no_grad(), autocast(self.device):
                 output: Tensor = self.model(*inputs)
             return output[..., self.columns[task.tagset]].float().cpu().numpy()
 
@@ -89,12 +123,3 @@ class JointJob:
             encoder, network, task.names, settings.window, self.overlap, settings.batch
         )
 
-    def _autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16)
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware has bfloat16. Emulated, it is far slower than float32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())

@@ -1,21 +1,23 @@
-"""The training loop: optimiser, schedule, validation each epoch, and resuming."""
+"""The one training loop: steps, validation, keeping the best weights, and resuming."""
 
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from statistics import mean
 from typing import Protocol, TypeVar
 
 import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from dialact.training.checkpoint import Checkpoint, Progress
+from dialact.training.checkpoint import Checkpoint, Progress, trained_weights
+from dialact.training.optimisers import make_optimiser, schedule
 from dialact.training.settings import Settings
 
 Batch = TypeVar("Batch")
 Scores = dict[str, dict[str, float]]  # by validation set, then by metric
 
-_NEW_PARAMETER_RATE = 5.0  # parameters without pretraining learn this many times as fast
+_HIGHER_IS_BETTER = ("accuracy", "macro_f1")
 
 
 class Trainable(Protocol[Batch]):
@@ -25,11 +27,15 @@ class Trainable(Protocol[Batch]):
     def model(self) -> nn.Module:
         """Its pretrained parameters are those under `encoder`."""
 
+    def prepare(self) -> None: ...
+
     def batches(self, epoch: int) -> Sequence[Batch]: ...
 
     def loss(self, batch: Batch) -> Tensor: ...
 
     def validate(self) -> Scores: ...
+
+    def describe(self, scores: Scores) -> str: ...
 
 
 def say(message: str) -> None:
@@ -37,42 +43,26 @@ def say(message: str) -> None:
 
 
 def fit(job: Trainable[Batch], settings: Settings, checkpoint: Checkpoint) -> Progress:
-    """Train, or go on training, and leave the model with its best epoch's weights."""
+    """Train, or go on training, and leave the model with the weights that validated best."""
     model = job.model
-    optimiser = _optimiser(model)
+    optimiser = make_optimiser(model, settings)
     progress = checkpoint.restore(model, optimiser)
     if progress.epoch or progress.step:
         say(f"Resuming from {checkpoint.path}: {progress.epoch} epochs, {progress.step} steps done")
-
-    def save() -> None:
-        checkpoint.save(model, optimiser, progress)
-
-    while progress.epoch < settings.epochs:
-        model.train()
-        _run_epoch(job, optimiser, settings, progress, save)
-        model.eval()
-        scores = job.validate()
-        progress.history.append(scores)
-        progress.epoch, progress.step = progress.epoch + 1, 0
-        if progress.best_epoch == progress.epoch:
-            progress.best = {k: v.detach().cpu().clone() for k, v in model.state_dict().items()}
-        save()
-        figures = (f"{name} {s['dser']:.1f} / {s['der']:.1f}" for name, s in scores.items())
-        say(f"Epoch {progress.epoch}, validation DSER / DER: {', '.join(figures)}")
-    model.load_state_dict(progress.best)
+    job.prepare()
+    torch.set_flush_denormal(True)  # rare words' moments decay to numbers that are slow to multiply
+    try:
+        while progress.epoch < settings.epochs:
+            _run_epoch(job, optimiser, settings, progress, checkpoint)
+            scores = _validate(job, settings, progress)
+            progress.epoch, progress.step = progress.epoch + 1, 0
+            checkpoint.save(model, optimiser, progress)
+            say(f"Epoch {progress.epoch}, validation {job.describe(scores)}")
+    finally:
+        torch.set_flush_denormal(False)
+    model.load_state_dict(progress.best, strict=False)
     model.eval()
     return progress
-
-
-def schedule(epochs_done: float, settings: Settings) -> float:
-    """The share of the peak learning rate: a linear rise, then a linear fall."""
-    span = max(settings.decay_epochs, settings.epochs)
-    done = epochs_done / span
-    rise, fall = done / (settings.warm_up or done), (1 - done) / (1 - settings.warm_up)
-    last = settings.epochs - 1
-    if epochs_done > last:  # the last epoch ends at zero, wherever the fall was heading
-        fall = (1 - last / span) / (1 - settings.warm_up) * (settings.epochs - epochs_done)
-    return min(rise, fall)
 
 
 def _run_epoch(
@@ -80,10 +70,11 @@ def _run_epoch(
     optimiser: torch.optim.Optimizer,
     settings: Settings,
     progress: Progress,
-    save: Callable[[], None],
+    checkpoint: Checkpoint,
 ) -> None:
     batches = job.batches(progress.epoch)
     saved = time.monotonic()
+    job.model.train()
     with tqdm(
         desc=f"Epoch {progress.epoch + 1}/{settings.epochs}",
         total=len(batches),
@@ -93,29 +84,46 @@ def _run_epoch(
         maxinterval=60,
     ) as bar:
         for batch in batches[progress.step :]:
-            rate = schedule(progress.epoch + (progress.step + 0.5) / len(batches), settings)
+            done = progress.epoch + (progress.step + 0.5) / len(batches)
+            rate = settings.learning_rate * schedule(done, settings, progress.errors)
             for group in optimiser.param_groups:
-                group["lr"] = settings.learning_rate * rate * group["scale"]
+                group["lr"] = rate * group["scale"]
             # Seeding each step makes a resumed run equal to an undisturbed one.
-            torch.manual_seed(hash((settings.seed, progress.epoch, progress.step)) % 2**32)
+            _seed(hash((settings.seed, progress.epoch, progress.step)) % 2**32)
             loss = job.loss(batch)
             torch.autograd.backward(loss)
-            nn.utils.clip_grad_norm_(job.model.parameters(), 1.0)
+            if settings.clip:
+                nn.utils.clip_grad_norm_(job.model.parameters(), settings.clip)
             optimiser.step()
             optimiser.zero_grad()
             progress.step += 1
             bar.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
             bar.update()
+            every = settings.validate_every
+            if every and not progress.step % every and progress.step < len(batches):
+                _validate(job, settings, progress)
+                job.model.train()
             if time.monotonic() - saved >= settings.checkpoint_seconds:
-                save()
+                checkpoint.save(job.model, optimiser, progress)
                 saved = time.monotonic()
 
 
-def _optimiser(model: nn.Module) -> torch.optim.Optimizer:
-    groups: dict[tuple[float, float], list[nn.Parameter]] = {}
-    for name, parameter in model.named_parameters():
-        scale = 1.0 if name.startswith("encoder.") else _NEW_PARAMETER_RATE
-        groups.setdefault((scale, 0.01 if parameter.ndim > 1 else 0.0), []).append(parameter)
-    return torch.optim.AdamW(
-        [{"params": p, "scale": s, "weight_decay": d} for (s, d), p in groups.items()], fused=True
-    )
+def _validate(job: Trainable[Batch], settings: Settings, progress: Progress) -> Scores:
+    """Score the model, and keep its weights unless earlier ones were better."""
+    job.model.eval()
+    with torch.no_grad():
+        scores = job.validate()
+    value = mean(metrics[settings.select] for metrics in scores.values())
+    error = -value if settings.select in _HIGHER_IS_BETTER else value
+    if not progress.errors or error <= min(progress.errors):
+        progress.best = {name: w.cpu().clone() for name, w in trained_weights(job.model).items()}
+        progress.best_epoch = progress.epoch + 1
+    progress.errors.append(error)
+    return scores
+
+
+def _seed(seed: int) -> None:
+    """As `torch.manual_seed`, which takes a millisecond where there is no GPU."""
+    torch.default_generator.manual_seed(seed)
+    if torch.cuda.is_initialized():
+        torch.cuda.manual_seed_all(seed)

@@ -3,19 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from dialact.core.errors import DialactError
 from dialact.text.normalise import MARKS, Style
 from dialact.text.tokens import FEATURE_SIZES, Encoder, Vocabulary
-from dialact.training.dropout import reuse_masks
+from dialact.training.pretrained import load_pretrained
 
-_ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout", "attn_pdrop")
 _LEAST_USES_OF_A_WHOLE_WORD = 30
 
 
@@ -24,7 +22,7 @@ class JointModel(nn.Module):
 
     feature_parts: Tensor
 
-    def __init__(self, encoder: transformers.PreTrainedModel, columns: int) -> None:
+    def __init__(self, encoder: Any, columns: int) -> None:
         super().__init__()
         width = _word_table(encoder).shape[1]
         self.encoder = encoder
@@ -75,43 +73,13 @@ def build(
     return model, tokenizer, vocabulary
 
 
-def _word_table(encoder: transformers.PreTrainedModel) -> Tensor:
-    return encoder.get_input_embeddings().get_parameter("weight")
+def _word_table(encoder: Any) -> Tensor:
+    table: Tensor = encoder.get_input_embeddings().weight
+    return table
 
 
-def _load(
-    base: str, window: int, on_cpu: bool
-) -> tuple[transformers.PreTrainedModel, Tokenizer, Vocabulary]:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        config = transformers.AutoConfig.from_pretrained(base)
-        for name in _ATTENTION_DROPOUTS:  # it takes a large share of a CPU's time
-            if hasattr(config, name):
-                setattr(config, name, 0.0)
-        wrapper = transformers.AutoTokenizer.from_pretrained(base)
-        encoder = transformers.AutoModel.from_pretrained(
-            base,
-            config=config,
-            dtype=torch.float32,
-            use_safetensors=True,
-            attn_implementation="eager" if on_cpu else None,  # a third faster to train than SDPA
-        )
-    except (OSError, ValueError) as error:
-        raise DialactError(
-            f"cannot load the base model {base!r}. Give a Hugging Face name, or a folder with "
-            f"a config, a tokenizer and safetensors weights. ({str(error).splitlines()[0]})"
-        ) from None
-    if getattr(config, "is_encoder_decoder", False):
-        raise DialactError(f"{base} is an encoder-decoder model. Choose an encoder, such as BERT.")
-    # RoBERTa and its kin number their positions from just past the padding id.
-    offset = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
-    if 0 < (positions := getattr(config, "max_position_embeddings", 0) - offset) < window:
-        raise DialactError(f"{base} has {positions} positions. Set a window of at most that.")
-    if getattr(encoder, "pooler", None) is not None:
-        encoder.pooler = None
-    if on_cpu:
-        reuse_masks(encoder)
+def _load(base: str, window: int, on_cpu: bool) -> tuple[Any, Tokenizer, Vocabulary]:
+    encoder, wrapper = load_pretrained(base, window, on_cpu)
 
     def special(*roles: str) -> int:
         ids = (getattr(wrapper, f"{role}_token_id") for role in roles)

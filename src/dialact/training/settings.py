@@ -1,9 +1,7 @@
-"""What a training run may vary, and the recipe files that set it."""
+"""What a training run may vary. Each field is a key of a recipe; docs/training.md explains them."""
 
-import tomllib
-from dataclasses import dataclass, fields, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar
 
 from dialact.core.errors import DialactError
 
@@ -13,8 +11,12 @@ _RANGES = {
     "window": (16, 65_536),
     "batch": (1, 65_536),
     "learning_rate": (1e-9, 1),
+    "head_rate": (1e-3, 1000),
+    "weight_decay": (0, 1),
+    "clip": (0, 1000),
     "warm_up": (0, 0.9),
     "decay_epochs": (0, 10_000),
+    "validate_every": (0, 2**31),
     "lower": (0, 1),
     "without_dashes": (0, 1),
     "given_segments": (0, 1),
@@ -24,21 +26,71 @@ _RANGES = {
     "checkpoint_seconds": (0, 2**31),
     "overlap": (0, 0.9),
     "threshold": (0.01, 0.99),
+    "vocabulary": (5, 10**7),
+    "length": (3, 4096),
+    "dimension": (0, 8192),
+    "spread": (0, 10),
+    "units": (2, 8192),
+    "layers": (1, 8),
+    "dense": (1, 8192),
+    "dropout": (0, 0.95),
 }
+_CHOICES = {
+    "optimiser": ("adamw", "adam", "adagrad", "rmsprop"),
+    "schedule": ("linear", "constant", "plateau"),
+    "attention": ("none", "additive", "multiplicative"),
+    "pooling": ("max", "mean"),
+    "freeze": ("nothing", "embeddings", "all"),
+}
+# These leave the weights as they are, so a run can resume after they change.
+_APART_FROM_WEIGHTS = ("checkpoint_seconds", "overlap", "threshold", "quantise")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is a key of a recipe file; docs/training.md explains them."""
+    """What every architecture has."""
 
-    base: str = "sentence-transformers/all-MiniLM-L6-v2"
+    criteria: ClassVar[tuple[str, ...]]  # the validation scores that `select` may name
+
+    architecture: str = "transformer"
     epochs: int = 4
     seed: int = 42
-    window: int = 128
     batch: int = 16
+    optimiser: str = "adamw"
     learning_rate: float = 2e-4
+    head_rate: float = 5.0
+    weight_decay: float = 0.01
+    clip: float = 1.0
+    schedule: str = "linear"
     warm_up: float = 0.05
     decay_epochs: int = 0
+    validate_every: int = 0
+    select: str = "der"
+    checkpoint_seconds: int = 120
+    quantise: bool = True
+
+    def __post_init__(self) -> None:
+        choices = _CHOICES | {"select": self.criteria}
+        for name, value in vars(self).items():
+            least, most = _RANGES.get(name, (None, None))
+            if least is not None and not least <= value <= most:
+                raise DialactError(f"{name} is {value}, but must be from {least} to {most}")
+            if name in choices and value not in choices[name]:
+                raise DialactError(f"{name} is {value!r}. Choose from {', '.join(choices[name])}.")
+
+    def of_weights(self) -> dict[str, Any]:
+        """The settings that the trained weights depend on."""
+        return {k: value for k, value in asdict(self).items() if k not in _APART_FROM_WEIGHTS}
+
+
+@dataclass(frozen=True)
+class JointSettings(Settings):
+    """A model that finds segments and labels them."""
+
+    criteria = ("der", "dser", "macro_f1")
+
+    base: str = "sentence-transformers/all-MiniLM-L6-v2"
+    window: int = 128
     lower: float = 0.4
     without_dashes: float = 0.4
     given_segments: float = 0.1
@@ -46,45 +98,59 @@ class Settings:
     whole_words: int = 500
     validation_words: int = 40_000
     data: tuple[tuple[str, ...], ...] = ()
-    # The rest leave the weights as they are, so a run can resume after they change.
-    checkpoint_seconds: int = 120
     overlap: float = 0.25
     threshold: float = 0.5
-    quantise: bool = True
-
-    def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
-            if not least <= (value := getattr(self, name)) <= most:
-                raise DialactError(f"{name} is {value}, but must be from {least} to {most}")
-
-    def of_weights(self) -> dict[str, Any]:
-        """The settings that the trained weights depend on."""
-        names = [field.name for field in fields(self)]
-        return {name: getattr(self, name) for name in names[: names.index("checkpoint_seconds")]}
 
 
-def read_recipe(path: Path) -> Settings:
-    try:
-        recipe = tomllib.loads(path.read_text("utf-8-sig"))
-        return replace(Settings(), **{key: _checked(key, value) for key, value in recipe.items()})
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise DialactError(f"{path}: not valid TOML in UTF-8: {error}") from None
-    except DialactError as error:
-        raise DialactError(f"{path}: {error}") from None
+@dataclass(frozen=True)
+class SentenceSettings(Settings):
+    """A model that labels one given sentence."""
+
+    criteria = ("accuracy", "loss")
+
+    epochs: int = 5
+    batch: int = 32
+    optimiser: str = "adam"
+    learning_rate: float = 1e-3
+    head_rate: float = 1.0
+    weight_decay: float = 0.0
+    clip: float = 0.0
+    select: str = "accuracy"
+    quantise: bool = False
+    cased: bool = False
+    punctuation: bool = True
+    length: int = 40
+    dense: int = 128
+    dropout: float = 0.1
+    crf: bool = False
 
 
-def _checked(key: str, value: object) -> Any:
-    defaults = vars(Settings())
-    if key not in defaults:
-        raise DialactError(f"unknown setting {key!r}. Choose from {', '.join(defaults)}.")
-    if key == "data":
-        if isinstance(value, list) and all(
-            group and isinstance(group, list) and all(isinstance(name, str) for name in group)
-            for group in value
-        ):
-            return tuple(tuple(group) for group in value)
-        raise DialactError('data must be lists of folder names, such as [["swda"], ["maptask"]]')
-    kind = type(defaults[key])
-    if type(value) is not kind and (kind, type(value)) != (float, int):
-        raise DialactError(f"{key} is {value!r}, but must be a value like {defaults[key]!r}")
-    return kind(value)
+@dataclass(frozen=True)
+class WordSettings(SentenceSettings):
+    """A sentence model that learns from word vectors."""
+
+    vocabulary: int = 10_000
+    vectors: str = "random"
+    dimension: int = 0
+    spread: float = 0.1
+    units: int = 64
+    attention: str = "none"
+
+
+@dataclass(frozen=True)
+class RecurrentSettings(WordSettings):
+    units: int = 256
+    layers: int = 1
+    bidirectional: bool = False
+    pooling: str = "max"
+
+
+@dataclass(frozen=True)
+class LanguageSettings(SentenceSettings):
+    """A sentence model on a pretrained language model."""
+
+    cased: bool = True
+    length: int = 128
+    dense: int = 256
+    base: str = ""
+    freeze: str = "all"

@@ -1,0 +1,149 @@
+"""Sweep settings and seeds, report on the runs, and test whether differences hold."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from dialact.cli.overrides import add_set_flag
+from dialact.core.errors import DialactError
+from dialact.core.extras import require
+from dialact.report.terminal import write_table
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(metavar="ACTION", required=True)
+
+    def action(name: str, text: str) -> ArgumentParser:
+        own = actions.add_parser(name, help=text, description=text, allow_abbrev=False)
+        own.set_defaults(action=name)
+        return own
+
+    action("list", "List the recipes that come with dialact.")
+    running = action("run", "Train and score every run of a recipe. Run it again to go on.")
+    add = running.add_argument
+    add("recipe", metavar="RECIPE", help="a TOML file, or a name from `dialact study list`")
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="the study's folder")
+    add(
+        "--data",
+        type=Path,
+        metavar="PATH",
+        help="a corpus to use in place of the recipe's, or the folder that holds the recipe's "
+        "corpora (default: data)",
+    )
+    add("--quick", action="store_true", help="the recipe's small form, for a laptop")
+    add_set_flag(running)
+    add("--workers", type=int, metavar="N", help="runs at once; default: one a core, or one GPU's")
+    add("--ray", nargs="?", const="local", metavar="ADDRESS", help="run on a Ray cluster")
+    add(
+        "--keep",
+        choices=("predictions", "models"),
+        action="append",
+        default=[],
+        help="also store each run's predictions or model; repeatable",
+    )
+
+    add = action("report", "Write a study's tables, plots and statistics.").add_argument
+    add("study", type=Path, metavar="DIR", help="the study's folder")
+    add("-o", "--output", type=Path, metavar="DIR", help="default: report, in the study's folder")
+    add("--metric", metavar="COLUMN", help="default: test_accuracy, or test_der")
+
+    add = action("compare", "Test whether the settings in a CSV of runs differ.").add_argument
+    add("runs", type=Path, nargs="+", metavar="RUNS.csv", help="a row a run; several are joined")
+    add("--by", action="append", required=True, metavar="COLUMN", help="twice for a two-way test")
+    add("--metric", required=True, metavar="COLUMN", help="the score")
+    add(
+        "--where",
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE[,VALUE]",
+        help="use only these rows; repeatable",
+    )
+    add("--pair", metavar="COLUMN", help="pair runs by this; default: seed if present, else order")
+    add("--rope", type=float, default=0.05, help="a difference too small to matter (default: 0.05)")
+    add(
+        "--wilcoxon",
+        choices=("exact", "approximate", "corrected"),
+        default="exact",
+        help="the last two use the normal distribution, without or with a continuity correction",
+    )
+    add("--better", choices=("higher", "lower"), help="default: lower for errors and losses")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def run(options: Namespace) -> None:
+    {"list": _list, "run": _run, "report": _report, "compare": _compare}[options.action](options)
+
+
+def _list(options: Namespace) -> None:
+    from dialact.study.recipe import read_recipe, shipped
+
+    rows = []
+    for name in shipped():
+        full, quick = (read_recipe(name, quick, {}, False) for quick in (False, True))
+        sizes = (sum(len(case.seeds) for case in recipe.cases) for recipe in (full, quick))
+        rows.append((name, *(f"{size:,}" for size in sizes), full.title))
+    write_table(("Recipe", "Runs", "Quick", "Question"), rows, sys.stdout)
+
+
+def _run(options: Namespace) -> None:
+    require("study", "a study")
+    require("train", "a study")
+    if options.ray:
+        require("ray", "--ray")
+    if options.workers is not None and options.workers < 1:
+        raise DialactError(f"--workers is {options.workers}, but must be at least 1")
+    from dialact.study.recipe import read_recipe
+
+    data = options.data
+    own = data is not None and (data.is_file() or any(data.glob("train.*")))
+    recipe = read_recipe(options.recipe, options.quick, dict(options.set), own)
+    corpora = {case.data: data if own else _corpus(case.data, data) for case in recipe.cases}
+
+    from dialact.study.run import Means, run_study
+
+    means = Means(options.workers, options.ray, options.keep)
+    store = run_study(recipe, corpora, options.output, means)
+    if failed := sum(bool(row.error) for row in store.current):
+        raise DialactError(
+            f"{failed} of {store.planned} runs failed; {options.output / 'runs.csv'} says why. "
+            "Run the command again to retry them."
+        )
+    print(f"Done. Next: dialact study report {options.output}", file=sys.stderr)
+
+
+def _corpus(name: str, parent: Path | None) -> Path:
+    if not name:
+        raise DialactError("the recipe has no `data`. Give a corpus with --data.")
+    places = [parent / name] if parent else [Path(name), Path("data", name)]
+    if not (found := [place for place in places if place.exists()]):
+        raise DialactError(
+            f"{places[-1]}: no such corpus. Make it with `dialact corpus prepare`, "
+            "or give your own with --data."
+        )
+    return found[0]
+
+
+def _report(options: Namespace) -> None:
+    require("study", "a report")
+    from dialact.study.report import write_report
+    from dialact.study.store import Store
+
+    folder = options.output or options.study / "report"
+    sys.stdout.write(write_report(Store.open(options.study), folder, options.metric))
+    print(f"Written to {folder}", file=sys.stderr)
+
+
+def _compare(options: Namespace) -> None:
+    require("study", "a comparison")
+    from dialact.stats.compare import Choices, compare
+    from dialact.stats.runs import read_runs, selected
+    from dialact.study.findings import findings
+
+    runs = selected(read_runs(options.runs), options.where)
+    choices = Choices(options.pair, options.rope, options.wilcoxon, options.better)
+    result = compare(runs, options.by, options.metric, choices)
+    if options.json:
+        print(json.dumps(result, allow_nan=False))
+    else:
+        findings(result).write(sys.stdout)

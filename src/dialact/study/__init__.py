@@ -1,0 +1,1 @@
+"""Sweeps over settings and seeds, and their reports."""

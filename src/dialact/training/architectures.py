@@ -1,0 +1,150 @@
+"""The architectures by name, each with our defaults and its paper's."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from dialact.core.errors import DialactError
+from dialact.training.settings import (
+    JointSettings,
+    LanguageSettings,
+    RecurrentSettings,
+    Settings,
+    WordSettings,
+)
+
+
+@dataclass(frozen=True)
+class Architecture:
+    kind: type[Settings]
+    body: str  # the code that builds it; variants share one
+    ours: dict[str, Any] = field(default_factory=dict)
+    papers: dict[str, Any] = field(default_factory=dict)  # on top, with `defaults = "paper"`
+
+
+def _duran(optimiser: str, rate: float, dropout: float, **more: Any) -> dict[str, Any]:
+    return {
+        "optimiser": optimiser, "learning_rate": rate, "dropout": dropout, "epochs": 10,
+        "schedule": "constant", "select": "loss", "cased": False, "head_rate": 1.0, "clip": 0.0,
+        **more,
+    }  # fmt: skip
+
+
+def _words(body: str, optimiser: str, rate: float, dropout: float, **ours: Any) -> Architecture:
+    kind = RecurrentSettings if body in ("lstm", "gru") else WordSettings
+    return Architecture(kind, body, ours, _duran(optimiser, rate, dropout, spread=1.0))
+
+
+def _tuned(base: str, papers: dict[str, Any], freeze: str = "nothing") -> Architecture:
+    ours = {"learning_rate": 3e-5, "head_rate": 10.0, "epochs": 3, "clip": 1.0}
+    return Architecture(
+        LanguageSettings, "transformers", ours | {"base": base, "freeze": freeze}, papers
+    )
+
+
+def _fixed(body: str, base: str, papers: dict[str, Any], **ours: Any) -> Architecture:
+    return Architecture(LanguageSettings, body, {"base": base, "epochs": 10, **ours}, papers)
+
+
+_TUNING, _HEAD = _duran("adam", 2e-5, 0.02), _duran("adam", 1e-3, 0.02)
+_TF_HUB = "https://tfhub.dev/google/{}?tf-hub-format=compressed"
+_MLSTM = (
+    "https://github.com/openai/generating-reviews-discovering-sentiment/archive/"
+    "0dad74c825deda354cda28b10376ea44bec23e1a.zip"
+)
+
+_ENCODERS = {
+    "cnn": _words("cnn", "adam", 0.002, 0.27, dense=224),
+    "textcnn": _words("textcnn", "adagrad", 0.02, 0.1, dense=192, units=128),
+    "dcnn": _words("dcnn", "adagrad", 0.02, 0.1),
+    "rcnn": _words("rcnn", "rmsprop", 0.001, 0.02, units=256),
+    "lstm": _words("lstm", "rmsprop", 0.001, 0.02, pooling="mean"),
+    "gru": _words("gru", "rmsprop", 0.001, 0.02),
+    "bi-lstm": _words("lstm", "rmsprop", 0.001, 0.02, bidirectional=True, pooling="mean"),
+    "bi-gru": _words("gru", "rmsprop", 0.001, 0.02, bidirectional=True),
+    **{
+        f"{cell}-{layers}": _words(cell, "rmsprop", 0.00075, 0.02, layers=layers, pooling="mean")
+        for cell in ("lstm", "gru")
+        for layers in (2, 3)
+    },
+}
+
+ARCHITECTURES = {
+    "transformer": Architecture(JointSettings, "transformer"),
+    **_ENCODERS,
+    **{
+        f"{name}-attn": replace(plain, ours=plain.ours | {"attention": "additive"})
+        for name, plain in _ENCODERS.items()
+    },
+    "bert": _tuned("google-bert/bert-base-uncased", _duran("adagrad", 0.0015, 0.05), "embeddings"),
+    "roberta": _tuned("FacebookAI/roberta-base", _TUNING),
+    "gpt2": _tuned("openai-community/gpt2", _TUNING),
+    "dialogpt": _tuned("microsoft/DialoGPT-small", _TUNING),
+    "xlnet-sentence": _tuned("xlnet/xlnet-base-cased", _TUNING),
+    "elmo": _fixed("tensorflow", _TF_HUB.format("elmo/3"), _duran("adagrad", 0.04, 0.01)),
+    "use": _fixed("tensorflow", _TF_HUB.format("universal-sentence-encoder/4"), _HEAD),
+    "nnlm": _fixed(
+        "tensorflow",
+        _TF_HUB.format("nnlm-en-dim128/2"),
+        _duran("adam", 1e-4, 0.02),
+        freeze="nothing",
+    ),
+    "convert": _fixed("tensorflow", "", _HEAD),  # its publisher has withdrawn it
+    "mlstm": _fixed("mlstm", _MLSTM, _HEAD, length=64, dense=128),
+    "sentence-transformer": _fixed(
+        "sentence-transformers", "sentence-transformers/all-MiniLM-L6-v2", _HEAD
+    ),
+}
+
+KEYS = {"defaults", *(key for a in ARCHITECTURES.values() for key in vars(a.kind()))}
+
+
+def resolve(given: Mapping[str, Any]) -> Settings:
+    """An architecture's defaults, overridden by the given settings."""
+    rest = dict(given)
+    name, defaults = rest.setdefault("architecture", "transformer"), rest.pop("defaults", "ours")
+    if not isinstance(name, str) or name not in ARCHITECTURES:
+        names = ", ".join(known for known in ARCHITECTURES if not known.endswith("-attn"))
+        raise DialactError(f"unknown architecture {name!r}. Choose from {names}.")
+    if defaults not in ("ours", "paper"):
+        raise DialactError(f"defaults is {defaults!r}. Choose from ours, paper.")
+    architecture = ARCHITECTURES[name]
+    known = vars(architecture.kind())
+    values = architecture.ours | (architecture.papers if defaults == "paper" else {})
+    for key, value in rest.items():
+        if key not in known:
+            raise DialactError(_unknown(key, name, list(known)))
+        values[key] = _checked(key, value, known[key])
+    return architecture.kind(**values)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise DialactError(f"{path}: not valid TOML in UTF-8: {error}") from None
+
+
+def _unknown(key: str, architecture: str, known: list[str]) -> str:
+    if key in KEYS:
+        return f"{architecture} has no setting {key!r}. It has {', '.join(known)}."
+    if close := get_close_matches(key, sorted(KEYS), 1):
+        return f"unknown setting {key!r}. Did you mean {close[0]!r}?"
+    return f"unknown setting {key!r}. Choose from {', '.join(known)}."
+
+
+def _checked(key: str, value: object, default: object) -> Any:
+    if key == "data":
+        if isinstance(value, list) and all(
+            group and isinstance(group, list) and all(isinstance(name, str) for name in group)
+            for group in value
+        ):
+            return tuple(tuple(group) for group in value)
+        raise DialactError('data must be lists of folder names, such as [["swda"], ["maptask"]]')
+    kind: Any = type(default)
+    if type(value) is not kind and (kind, type(value)) != (float, int):
+        raise DialactError(f"{key} is {value!r}, but must be a value like {default!r}")
+    return kind(value)

@@ -1,0 +1,69 @@
+"""Loads a transformer and its tokenizer from the hub or a folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+
+from dialact.core.errors import DialactError
+from dialact.training.dropout import reuse_masks
+
+_ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout", "attn_pdrop")
+
+
+@contextmanager
+def loading(base: str) -> Iterator[None]:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise DialactError(
+            f"cannot load the base model {base!r}. Give a Hugging Face name, or a folder with "
+            f"a config, a tokenizer and safetensors weights. ({str(error).splitlines()[0]})"
+        ) from None
+
+
+def load_pretrained(base: str, tokens: int, on_cpu: bool) -> tuple[Any, Any]:
+    """The encoder and its tokenizer, once it is known to take this many tokens."""
+    import transformers  # it takes seconds, and models on word vectors do without
+
+    with loading(base):
+        config = transformers.AutoConfig.from_pretrained(base)
+        if getattr(config, "is_encoder_decoder", False):
+            raise DialactError(
+                f"{base} is an encoder-decoder model. Choose an encoder, such as BERT."
+            )
+        for name in _ATTENTION_DROPOUTS:  # it takes a large share of a CPU's time
+            if hasattr(config, name):
+                setattr(config, name, 0.0)
+        if config.model_type == "gpt2":
+            config.use_cache = False
+        tokenizer = transformers.AutoTokenizer.from_pretrained(base)
+        encoder = transformers.AutoModel.from_pretrained(
+            base,
+            config=config,
+            dtype=torch.float32,
+            use_safetensors=True,
+            attn_implementation="eager" if on_cpu else None,  # a third faster to train than SDPA
+        )
+    if 0 < (most := positions(encoder)) < tokens:
+        raise DialactError(f"{base} has {most} positions. Set a window or length of at most that.")
+    if getattr(encoder, "pooler", None) is not None:
+        encoder.pooler = None
+    if on_cpu:
+        reuse_masks(encoder)
+    return encoder, tokenizer
+
+
+def first_position(encoder: Any) -> int:
+    """RoBERTa and its kin number their positions from just past the padding id."""
+    return int(getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1)
+
+
+def positions(encoder: Any) -> int:
+    """How many tokens the encoder takes; 0 or less if any number."""
+    return int(getattr(encoder.config, "max_position_embeddings", 0)) - first_position(encoder)

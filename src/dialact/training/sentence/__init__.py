@@ -1,0 +1,1 @@
+"""Models that label one given sentence, after Duran et al."""
