@@ -16,8 +16,8 @@ from workload import workload
 import dialact
 from dialact.bundle.manifest import GRAPH
 from dialact.formats import jsonl
-from dialact.runtime.session import Session
 from dialact.runtime.models import BUNDLED
+from dialact.runtime.session import Session
 from dialact.text.tokens import Floats, Ints
 
 
@@ -51,7 +51,7 @@ def run(inputs: list[Path], work: Path) -> None:
 
     session = Session((BUNDLED / GRAPH).read_bytes(), profile=str(work / "profile"))
     for batch in batches[:50]:
-        session(*batch)
+        session(ids=batch[0], features=batch[1])
     operators: Counter[str] = Counter()
     for event in json.loads(Path(session.inner.end_profiling()).read_text()):
         if event["cat"] == "Node":

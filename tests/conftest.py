@@ -3,6 +3,9 @@ import json
 import os
 import shutil
 import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +16,9 @@ import dialact
 from dialact.cli.main import main
 
 ROOT = Path(__file__).parents[1]
+
+# Tiny models gain nothing from threads, which on a busy machine slow them a hundredfold.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -37,6 +43,23 @@ class Result(NamedTuple):
         assert self.err.endswith(message + "\n")
         for phrase in phrases:
             assert phrase in message
+
+
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("DIALACT_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def site(tmp_path_factory, monkeypatch):
+    """A folder, and the address on this machine at which its files can be downloaded."""
+    folder = tmp_path_factory.mktemp("site")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 @pytest.fixture

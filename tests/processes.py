@@ -37,3 +37,15 @@ def service(folder, *flags):
     finally:
         process.kill()
         process.wait()
+
+
+def without_extras(*arguments):
+    """The command's output, where importing a library of an extra fails."""
+    script = (
+        "import sys; sys.modules.update(dict.fromkeys(sys.argv[1].split()));"
+        "from dialact.cli.main import main; sys.exit(main(sys.argv[2:]))"
+    )
+    barred = "torch transformers onnx safetensors scipy pandas matplotlib tensorflow"
+    command = [sys.executable, "-c", script, barred, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    return done.stdout if done.returncode == 0 else done.stderr

@@ -1,15 +1,13 @@
 import json
 import shutil
-import threading
 from dataclasses import replace
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
 
 from dialact.corpora import swda
 from dialact.corpora.catalogue import CORPORA, SPLITS
+from dialact.corpora.download import cache
 
 
 def records(path):
@@ -30,18 +28,11 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def served(folder, tmp_path, monkeypatch):
+def served(folder, site, monkeypatch):
     """The corpus's zip on a loopback server, which the catalogue points to."""
-    archive = Path(shutil.make_archive(tmp_path / "site" / "corpus", "zip", folder))
-    handler = partial(SimpleHTTPRequestHandler, directory=archive.parent)
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        url = f"http://127.0.0.1:{server.server_port}/corpus.zip"
-        monkeypatch.setitem(CORPORA, "mrda", replace(CORPORA["mrda"], url=url))
-        monkeypatch.setenv("DIALACT_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield archive
-        server.shutdown()
+    files, url = site
+    monkeypatch.setitem(CORPORA, "mrda", replace(CORPORA["mrda"], url=f"{url}/corpus.zip"))
+    return Path(shutil.make_archive(files / "corpus", "zip", folder))
 
 
 @pytest.mark.parametrize(
@@ -66,7 +57,7 @@ def test_a_download_is_cached(cli, served):
 def test_a_failed_download_is_not_kept(cli, served, spoil):
     spoil(served)
     cli("corpus", "prepare", "mrda", "-o", "out").assert_refused("cannot download", "--from")
-    assert not list(Path().glob("cache/*")) and not Path("out").exists()
+    assert not list(cache().iterdir()) and not Path("out").exists()
 
 
 def test_a_damaged_corpus_leaves_no_output(cli, folder):

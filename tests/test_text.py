@@ -17,7 +17,7 @@ from dialact.text.windows import overlapping, window
 @pytest.fixture(scope="module")
 def encoder():
     manifest, files = open_model(BUNDLED)
-    return Encoder(Tokenizer.from_buffer(files[TOKENIZER]), manifest.vocabulary, Style())
+    return Encoder(Tokenizer.from_buffer(files[TOKENIZER]), manifest.task.vocabulary, Style())
 
 
 @pytest.mark.parametrize(

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pytest
 import torch
-from toy import RECIPE, write_base, write_data
+from toy import RECIPE, TALK, write_base, write_data
 
 import dialact
 from dialact.training import export, fused
+from dialact.training.architectures import read_toml, resolve
 from dialact.training.data import load_groups
 from dialact.training.joint import JointJob
-from dialact.training.loop import schedule
-from dialact.training.settings import Settings, read_recipe
+from dialact.training.optimisers import schedule
+from dialact.training.settings import JointSettings as Settings
 
-TALK = "A: I like tea. Do you like jazz?\nB: uh-huh i like rain do you like maps\n"
 SEGMENTS = ["I like tea.", "Do you like jazz?", "uh-huh", "i like rain", "do you like maps"]
 COMMAND = ["train", "data", "--base", "base", "--recipe", "recipe.toml"]
 
@@ -112,6 +112,10 @@ def test_the_schedule_rises_falls_and_ends_at_zero():
     assert rates(epochs=4, decay_epochs=5) == pytest.approx([0.5, 1, 0.5, 0.25, 0])
 
 
+def test_the_plateau_schedule_halves_at_each_validation_that_is_no_better():
+    assert schedule(3.5, Settings(schedule="plateau"), [30, 28, 29, 27, 27]) == 0.25
+
+
 def test_padding_does_not_change_the_loss(train):
     settings = Settings(base="base", window=32)
     job = JointJob(load_groups([Path("data")], ()), settings, torch.device("cpu"))
@@ -156,8 +160,8 @@ def test_a_conversation_in_two_splits_is_refused(train):
 def test_the_bundled_model_is_the_committed_recipes(example):
     root = example.parents[1]
     manifest = json.loads((root / "src/dialact/model/manifest.json").read_text())
-    recipe = vars(read_recipe(root / "recipes/bundled.toml"))
-    assert manifest["training"]["settings"] == json.loads(json.dumps(recipe))
+    recipe = read_toml(root / "recipes/bundled.toml")
+    assert resolve(manifest["training"]["settings"]) == resolve(recipe)
 
 
 def test_labelled_files_in_other_formats_train_with_some_held_out(cli, train, tiny_model):

@@ -1,11 +1,8 @@
 """The model card, written from the manifest."""
 
-import re
-from collections.abc import Iterable, Sequence
-
 from dialact.bundle.manifest import Joint, Manifest
+from dialact.core.markdown import escaped, table
 
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&]")
 _PURPOSE = {
     True: "It cuts a conversation into functional segments and labels each with a dialogue act",
     False: "It labels each segment with a dialogue act, from that segment's words. Without\n"
@@ -33,7 +30,7 @@ def score_table(manifest: Manifest) -> tuple[list[str], list[list[str]]]:
 def card(manifest: Manifest) -> str:
     training = manifest.training
     settings = training["settings"]
-    data = _table(
+    data = table(
         ("Tag set", "Acts", "Conversations", "Segments", "Source", "Terms"),
         (
             (
@@ -49,7 +46,7 @@ def card(manifest: Manifest) -> str:
     )
     joint = isinstance(manifest.task, Joint)
     source = settings.get("base") or settings.get("vectors", "random")
-    origin = "" if source == "random" else f", on {_text(source)}"
+    origin = "" if source == "random" else f", on {escaped(source)}"
     restricted = any("-NC" in source["terms"] for source in training["data"])
     return f"""\
 # A dialact model
@@ -67,9 +64,9 @@ and those of the base model.
 
 ## Training
 
-The architecture is {_text(settings.get("architecture", "transformer"))}{origin}, trained with \
+The architecture is {escaped(settings.get("architecture", "transformer"))}{origin}, trained with \
 seed {settings["seed"]}.
-Epoch {training["best_epoch"]} of {settings["epochs"]} had the best validation score, and was kept. \
+Epoch {training["best_epoch"]} of {settings["epochs"]} validated best, and was kept. \
 The weights are {training["weights"]} ONNX.
 `manifest.json` lists every setting.
 
@@ -78,7 +75,7 @@ The weights are {training["weights"]} ONNX.
 {_METHOD[joint]}
 Test data played no part in training or in choosing the epoch.
 
-{_table(*score_table(manifest))}
+{table(*score_table(manifest))}
 
 ## Limits
 
@@ -86,12 +83,3 @@ Expect more errors on other languages, genres and transcription styles than thos
 Rare acts are often missed. `confidence` is the model's probability for the act, given the segment;
 it is not calibrated.
 """
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = (header, ["---"] * len(header), *([_text(cell) for cell in row] for row in rows))
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def _text(value: object) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", " ".join(str(value).split()))

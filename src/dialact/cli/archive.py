@@ -11,8 +11,8 @@ from dialact.batch.run import FAILED, Runner, tag_tree
 from dialact.batch.worker import Job
 from dialact.bundle.manifest import fingerprint
 from dialact.cli import inputs
-from dialact.core.extras import require
 from dialact.core.errors import DialactError
+from dialact.core.extras import require
 from dialact.formats.catalogue import check_options
 from dialact.report.writers import SUFFIXES
 from dialact.runtime.models import BUNDLED

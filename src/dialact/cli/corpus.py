@@ -1,9 +1,12 @@
-"""Prepare a labelled corpus as train.jsonl, val.jsonl and test.jsonl."""
+"""Prepare a labelled corpus, or count what is in one."""
 
+import json
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from dialact.cli import inputs
+from dialact.cli.flags import add_action
 from dialact.core.errors import DialactError
 from dialact.report.terminal import write_table
 from dialact.text import conditions
@@ -13,9 +16,14 @@ _TEXTS = {"original": None, "lower": conditions.lower, "no-dashes": conditions.w
 
 def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
-    add = actions.add_parser(
-        "prepare", help=__doc__, description=__doc__, allow_abbrev=False
-    ).add_argument
+    text = "Count a corpus's sentences, words and acts."
+    counting = add_action(actions, "stats", text)
+    counting.add_argument("data", type=Path, metavar="DATA", help="a folder of splits, or a file")
+    counting.add_argument("--json", action="store_true", help="print one JSON object")
+    inputs.add_flags(counting)
+
+    text = "Prepare a labelled corpus as train.jsonl, val.jsonl and test.jsonl."
+    add = add_action(actions, "prepare", text).add_argument
     add("name", metavar="NAME", help="swda, swda-duran, mrda or maptask")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write")
     add(
@@ -35,6 +43,51 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    (_stats if options.action == "stats" else _prepare)(options)
+
+
+def _stats(options: Namespace) -> None:
+    from dialact.corpora.splits import read_splits
+    from dialact.formats.transcript import open_transcript
+    from dialact.report.document import Document, table
+    from dialact.stats.corpus import describe_corpus
+
+    data, reading = options.data, inputs.reading(options)
+    if any(data.glob("train.*")):
+        splits = {name: part for name, part in read_splits(data, reading).items() if part}
+    else:
+        splits = {"all": list(open_transcript(data, reading, labelled=True))}
+    facts = describe_corpus(splits)
+    if options.json:
+        print(json.dumps(facts))
+        return
+    first, total = next(iter(splits)), sum(facts["acts"].values())
+    page = Document()
+    page.add(
+        f"{len(facts['acts'])} tags and {facts['vocabulary']:,} distinct tokens. A sentence has "
+        f"{facts['mean_length']:.1f} tokens on average, and at most {facts['longest']}.",
+        table(
+            ("Split", "Conversations", "Sentences"),
+            ((name, facts["conversations"][name], facts["sentences"][name]) for name in splits),
+        ),
+        table(
+            ("Vocabulary", f"% of tokens ({first})", "Mean uses of the added words"),
+            (row.values() for row in facts["by_vocabulary"]),
+            places=1,
+        ),
+        table(
+            ("Length", f"% of sentences ({first})"),
+            (row.values() for row in facts["by_length"]),
+            places=1,
+        ),
+        table(
+            ("Tag", "Sentences", "%"), ((a, n, 100 * n / total) for a, n in facts["acts"].items())
+        ),
+    )
+    page.write(sys.stdout)
+
+
+def _prepare(options: Namespace) -> None:
     from dialact.corpora.catalogue import CORPORA
     from dialact.corpora.download import fetch
     from dialact.corpora.prepare import prepare

@@ -4,8 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from dialact.core.extras import require
 from dialact.core.errors import DialactError
+from dialact.core.extras import require
 
 _KEY = "DIALACT_API_KEY"
 

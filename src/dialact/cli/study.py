@@ -3,22 +3,17 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
-from dialact.cli.overrides import add_set_flag
+from dialact.cli.flags import add_action, add_set_flag
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
 from dialact.report.terminal import write_table
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = parser.add_subparsers(metavar="ACTION", required=True)
-
-    def action(name: str, text: str) -> ArgumentParser:
-        own = actions.add_parser(name, help=text, description=text, allow_abbrev=False)
-        own.set_defaults(action=name)
-        return own
-
+    action = partial(add_action, parser.add_subparsers(metavar="ACTION", required=True))
     action("list", "List the recipes that come with dialact.")
     running = action("run", "Train and score every run of a recipe. Run it again to go on.")
     add = running.add_argument
@@ -130,7 +125,7 @@ def _report(options: Namespace) -> None:
     from dialact.study.store import Store
 
     folder = options.output or options.study / "report"
-    sys.stdout.write(write_report(Store.open(options.study), folder, options.metric))
+    write_report(Store.open(options.study), folder, options.metric).write(sys.stdout)
     print(f"Written to {folder}", file=sys.stderr)
 
 

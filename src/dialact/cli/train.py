@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from dialact.cli import inputs
-from dialact.cli.overrides import add_set_flag
+from dialact.cli.flags import add_set_flag
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
 from dialact.report.terminal import write_table

@@ -68,7 +68,9 @@ def model_folder(base: str, marker: str) -> Path:
             finally:
                 archive.unlink()
     if not (found := sorted(folder.rglob(marker), key=lambda path: len(path.parts))):
-        raise DialactError(f"{base}: not a folder with {marker}. Give the unpacked model as --base.")
+        raise DialactError(
+            f"{base}: not a folder with {marker}. Give the unpacked model as --base."
+        )
     return found[0].parent
 
 

@@ -13,9 +13,10 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dialact.core.errors import DialactError
 from dialact.core.files import staged
@@ -34,11 +35,11 @@ PUBLISHED = {
 
 _OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
-_LONGEST_LINE = 2**20
+_LONGEST_LINE, _MOST_SPACES_IN_A_WORD = 2**20, 8
 _NUMBERS = re.compile(rb"\S+( +[-+.\deE]+)+\s*")
 
 # A word, and a function that parses its vector, which only wanted words need.
-_Row = tuple[bytes, Callable[[], Floats]]
+_Row = tuple[bytes, Callable[[], NDArray[Any]]]
 
 
 def load_vectors(source: str, words: Collection[str], dimension: int = 0) -> dict[str, Floats]:
@@ -108,9 +109,9 @@ def _read(path: Path, member: str, words: list[str]) -> Floats:
     return table
 
 
-def _rows(raw: IO[bytes]) -> tuple[int, Iterator[_Row]]:
+def _rows(raw: Any) -> tuple[int, Iterator[_Row]]:
     """The vectors' width and their rows. word2vec's header gives the rows and the width."""
-    stream = io.BufferedReader(raw, _LONGEST_LINE)  # type: ignore[type-var]
+    stream = io.BufferedReader(raw, _LONGEST_LINE)
     first = stream.readline(_LONGEST_LINE).removeprefix(codecs.BOM_UTF8)
     if first.startswith(_FASTTEXT_MODEL):
         raise DialactError("that .bin is a fastText model. Give the .vec file published beside it.")
@@ -132,11 +133,9 @@ def _text_rows(lines: Iterator[bytes], width: int, count: int | None) -> Iterato
     for number, line in enumerate(lines, 1 + (count is not None)):
         if not (line := line.rstrip()):
             continue
-        if (spaces := line.count(b" ")) < width:
+        if not width <= (spaces := line.count(b" ")) < width + _MOST_SPACES_IN_A_WORD:
             raise ValueError(f"line {number} has {spaces} numbers, not {width}")
         word, _, numbers = line.partition(b" ")
-        if spaces > width and _NUMBERS.fullmatch(line) and word.isalpha() and spaces > width + 1:
-            raise ValueError(f"line {number} has {spaces} numbers, not {width}")
         rows += 1
         if spaces == width:  # GloVe has a few words with spaces, which no token matches
             yield word, partial(_parsed, numbers, number)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,7 @@ class Classifier:
     names: Mapping[str, str]
     transitions: Floats | None
     segmenter: Callable[[], Predictor] | None = None
-    map: Callable[..., Iterator[Floats]] = map
+    map: Callable[..., Iterator[Any]] = map
 
     def __call__(self, conversation: Conversation, keep_segments: bool = False) -> Conversation:
         if not conversation.words:
@@ -34,8 +35,10 @@ class Classifier:
         batches = (distinct[i : i + _BATCH] for i in range(0, len(distinct), _BATCH))
         scores = np.concatenate(list(self.map(self.network, batches)))
         rows = {text: row for row, text in enumerate(distinct)}
-        best, chances = decode(scores[[rows[text] for text in texts]], self.transitions)
-        acts, sure = list(self.names.items()), chances.astype(float).round(4).tolist()
+        columns, chances = decode(scores[[rows[text] for text in texts]], self.transitions)
+        best: list[int] = columns.tolist()
+        acts = list(self.names.items())
+        sure: list[float] = chances.astype(float).round(4).tolist()
         segments = (
             Segment(conversation.words[start:stop], *acts[best[chain]], sure[chain], resumed)
             for start, stop, chain, resumed in pieces

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ class Predictor:
     overlap: int
     batch: int
     threshold: float = 0.5
-    map: Callable[..., Iterator[list[tuple[slice, Floats]]]] = map
+    map: Callable[..., Iterator[Any]] = map
 
     def __call__(self, conversation: Conversation, keep_segments: bool = False) -> Conversation:
         words = conversation.words

@@ -46,7 +46,7 @@ class SavedModel:
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         # ELMo and NNLM split at spaces, so marks must stand apart from their words.
-        longest = self._tokenizer.truncation["max_length"]
+        longest = (self._tokenizer.truncation or {}).get("max_length")
         spaced = [" ".join(split(self._tokenizer, text)[:longest]) or "." for text in texts]
         output = self._run(self._tf.constant(spaced))
         if isinstance(output, dict) and set(_ELMO_LAYERS) <= output.keys():
@@ -58,4 +58,4 @@ class SavedModel:
             return means
         if isinstance(output, dict):
             [output] = [output["default"]] if "default" in output else output.values()
-        return np.asarray(output, np.float32)[:, None]
+        return np.array(output, np.float32)[:, None]

@@ -90,7 +90,7 @@ def _recipe(fields: dict[str, Any], forced: dict[str, Any], one_corpus: bool) ->
 
 def _cases(fields: dict[str, Any], forced: dict[str, Any]) -> Iterator[Case]:
     """A list is crossed, and so is a table of named tables of settings. `forced` beats both."""
-    fields = fields | forced
+    fields = fields | {key: _chosen(key, value, fields.get(key)) for key, value in forced.items()}
     seeds = _seeds(fields.pop("seeds"))
     axes = []
     for key, value in fields.items():
@@ -114,6 +114,15 @@ def _cases(fields: dict[str, Any], forced: dict[str, Any]) -> Iterator[Case]:
         yield case
 
 
+def _chosen(key: str, value: Any, named: object) -> Any:
+    """Names in place of a table of named tables pick some of those."""
+    if not isinstance(named, dict) or isinstance(value, dict):
+        return value
+    if unknown := [name for name in _listed(value) if str(name) not in named]:
+        raise DialactError(f"{key} has no {unknown[0]!r}. Choose from {', '.join(named)}.")
+    return {str(name): named[str(name)] for name in _listed(value)}
+
+
 def _with_columns(cases: list[Case]) -> list[Case]:
     """Keep as columns the keys that are needed to tell the cases apart."""
     if not cases:
@@ -126,7 +135,9 @@ def _with_columns(cases: list[Case]) -> list[Case]:
     if distinct(columns) < len(cases):
         raise DialactError("it lists one combination of settings twice")
     columns.sort(key=lambda key: key != "data")
-    for key in sorted(columns, key=lambda key: (key == "data", key not in KEYS, distinct([key]))):
+    for key in sorted(columns, key=lambda key: (key not in KEYS, distinct([key]))):
+        if key == "data" and distinct([key]) > 1:
+            continue
         if distinct(rest := [other for other in columns if other != key]) == len(cases):
             columns = rest
     return [
@@ -148,7 +159,7 @@ def _check_search(trials: object, space: dict[str, Any], cases: list[Case]) -> N
             ranged = ranged and (low > 0 or not values.get("log"))
         if not (ranged or (values and isinstance(values, list))):
             raise DialactError(
-                f"search.{key} must be a list, or a range like {{low = 1e-4, high = 0.1, log = true}}"
+                f"search.{key} must be a list, or like {{low = 1e-4, high = 0.1, log = true}}"
             )
         for case, value in product(cases, (low, high) if ranged else values):
             case.settings(0, **{key: value})

@@ -106,7 +106,9 @@ class _Study:
         if len(self.order) < len(self.plan):
             raise DialactError("two cases of the recipe come to the same settings. Remove one.")
         self.store.planned = len(self.plan)
-        self.store.rows = {n: replace(row, varied=None) for n, row in known.items() if not row.error}
+        self.store.rows = {
+            n: replace(row, varied=None) for n, row in known.items() if not row.error
+        }
         for name, (case, _, trial) in zip(self.order, self.plan, strict=True):
             if row := self.store.rows.get(name):
                 row.varied = self._varied(case, trial, row.settings)
@@ -168,10 +170,14 @@ class _Study:
         if not row.error:
             run.checkpoint.unlink(missing_ok=True)
             run.log.unlink(missing_ok=True)
-        what = ", ".join(f"{key} {value}" for key, value in {**run.varied, "seed": row.seed}.items())
+        what = ", ".join(
+            f"{key} {value}" for key, value in {**run.varied, "seed": row.seed}.items()
+        )
         shown = (f"{k} {row.scores[k]:.2f}" for k in ("val_accuracy", "val_der") if k in row.scores)
         outcome = f"failed: {row.error}" if row.error else f"{next(shown)} in {row.seconds:.0f} s"
-        tqdm.write(printable(f"[{len(store.current)}/{store.planned}] {what}: {outcome}"), sys.stderr)
+        tqdm.write(
+            printable(f"[{len(store.current)}/{store.planned}] {what}: {outcome}"), sys.stderr
+        )
 
     def _varied(self, case: Case, trial: int, values: Mapping[str, Any]) -> dict[str, Any]:
         searched = {"trial": trial, **{key: values[key] for key in self.recipe.space}}

@@ -1,7 +1,7 @@
 """A study's folder: `study.json`, a row a run in `runs.jsonl`, and a flat copy in `runs.csv`."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -41,12 +41,16 @@ class Store:
     @classmethod
     def open(cls, folder: Path) -> "Store":
         if not (folder / ABOUT).is_file():
-            raise DialactError(f"{folder} has no {ABOUT}. Give a folder made by `dialact study run`.")
+            raise DialactError(
+                f"{folder} has no {ABOUT}. Give a folder made by `dialact study run`."
+            )
         place = str(folder / ABOUT)
         try:
             about = json.loads((folder / ABOUT).read_bytes())
             if about.pop("format_version") > FORMAT_VERSION:
-                raise DialactError(f"{folder} is newer than dialact {__version__}. Upgrade dialact.")
+                raise DialactError(
+                    f"{folder} is newer than dialact {__version__}. Upgrade dialact."
+                )
             store = cls(folder, **about)
             for number, line in enumerate((folder / ROWS).read_bytes().splitlines(), 1):
                 place = f"{folder / ROWS}, line {number}"
@@ -68,11 +72,16 @@ class Store:
         with atomic_text(self.folder / ABOUT) as stream:
             stream.write(json.dumps({"format_version": FORMAT_VERSION, **about}, indent=2) + "\n")
         flat = [
-            [row.varied or {}, {"seed": row.seed}, row.scores]
-            + [{key: asdict(row)[key] for key in ("seconds", "run", "error")}]
+            (
+                {**(row.varied or {}), "seed": row.seed},
+                row.scores,
+                {"seconds": row.seconds, "run": row.run, "error": row.error},
+            )
             for row in self.current
         ]
-        header = list(dict.fromkeys(k for parts in zip(*flat, strict=True) for p in parts for k in p))
+        header = list(
+            dict.fromkeys(k for parts in zip(*flat, strict=True) for p in parts for k in p)
+        )
         merged = ({key: value for part in parts for key, value in part.items()} for parts in flat)
         with atomic_text(self.folder / TABLE) as stream:
             write_rows(header, (map(row.get, header) for row in merged), stream)

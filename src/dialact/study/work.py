@@ -1,6 +1,5 @@
 """One run of a study, as a worker does it."""
 
-import logging
 import time
 from collections.abc import Collection
 from contextlib import redirect_stderr
@@ -58,7 +57,6 @@ def work(run: Run) -> Row:
     """Train and score. Whatever goes wrong is this run's result, and leaves the others alone."""
     if not (run.folder / ABOUT).is_file():
         return run.row(error=f"every node must see {run.folder}")
-    logging.getLogger("dialact").setLevel(logging.ERROR)  # the parent has warned about the data
     torch.set_num_threads(run.threads)
     started, used = time.monotonic(), time.process_time()
     try:
@@ -89,7 +87,10 @@ def _train_and_score(run: Run) -> dict[str, Any]:
             own |= {f"paper_{key}": papers[key] for key in _JOINT}
         else:
             acts = result["per_act"].values()
-            own = {"accuracy": result["accuracy"], "macro_f1": sum(a["f1"] for a in acts) / len(acts)}
+            own = {
+                "accuracy": result["accuracy"],
+                "macro_f1": sum(a["f1"] for a in acts) / len(acts),
+            }
         scores |= {f"{split}_{key}": round(value, 4) for key, value in own.items()}
     if "predictions" in run.keep:
         with atomic_text(run.folder / "predictions" / f"{run.name}.jsonl") as stream:

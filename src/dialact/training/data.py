@@ -13,8 +13,8 @@ from pathlib import Path
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.core.tagsets import TAGSETS, get_tagset, tagset_of
-from dialact.corpora.catalogue import SPLITS
 from dialact.corpora.prepare import ABOUT
+from dialact.corpora.splits import read_splits
 from dialact.formats.convokit import UTTERANCES
 from dialact.formats.source import Options
 from dialact.formats.transcript import open_transcript
@@ -112,25 +112,7 @@ def _hold_out(labelled: list[Conversation]) -> tuple[list[Conversation], list[Co
 
 
 def _load(folder: Path, reading: Options | None) -> Task:
-    found = {split: sorted(folder.glob(f"{split}.*")) for split in SPLITS}
-    if not (found["train"] and found["val"]):
-        raise DialactError(
-            f"{folder}: expected a folder with train.jsonl and val.jsonl, such as "
-            "`dialact corpus prepare` makes. Or name the labelled files themselves."
-        )
-    if twice := next((paths for paths in found.values() if len(paths) > 1), None):
-        raise DialactError(f"{folder} has both {twice[0].name} and {twice[1].name}. Keep one.")
-    train, val, test = (
-        [c for path in paths for c in open_transcript(path, reading, labelled=True)]
-        for paths in found.values()
-    )
-    trained = {(c.id, c[0].text) for c in train}
-    for split, conversations in (("val", val), ("test", test)):
-        if shared := [c.id for c in conversations if (c.id, c[0].text) in trained]:
-            raise DialactError(
-                f"{found[split][0]}: conversation {shared[0]!r} is also in "
-                f"{found['train'][0].name}, so its scores would flatter. Keep it in one file."
-            )
+    train, val, test = read_splits(folder, reading).values()
     return _task(train, val, test, _about(folder / ABOUT))
 
 

@@ -122,4 +122,3 @@ class JointJob:
         return Predictor(
             encoder, network, task.names, settings.window, self.overlap, settings.batch
         )
-

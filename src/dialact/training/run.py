@@ -78,7 +78,10 @@ def fit_job(job: Job, checkpoint: Path) -> Progress:
 
 def export(job: Job, progress: Progress, output: Path) -> Manifest:
     settings = asdict(job.settings)
-    for key in settings.keys() & {"base", "vectors"}:  # a model is shared, but its maker's paths not
+    for key in settings.keys() & {
+        "base",
+        "vectors",
+    }:  # a model is shared, but its maker's paths not
         if settings[key] and Path(settings[key]).exists():
             settings[key] = Path(settings[key]).resolve().name
     training = {

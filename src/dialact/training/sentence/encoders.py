@@ -91,7 +91,9 @@ class Rcnn(Body):
 
 
 class Recurrent(Body):
-    def __init__(self, cell: type[nn.LSTM | nn.GRU], dimension: int, settings: WordSettings) -> None:
+    def __init__(
+        self, cell: type[nn.LSTM | nn.GRU], dimension: int, settings: WordSettings
+    ) -> None:
         super().__init__()
         assert isinstance(settings, RecurrentSettings)
         self.width, self.pooling = settings.units * (1 + settings.bidirectional), settings.pooling

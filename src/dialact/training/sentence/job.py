@@ -96,7 +96,7 @@ class SentenceJob:
     def loss(self, batch: Batch) -> Tensor:
         rows, acts = batch
         total = self.model.loss(self._scores(rows), torch.from_numpy(acts).to(self.device))
-        return total / self.settings.batch
+        return total.div(self.settings.batch)
 
     def validate(self) -> Scores:
         rows, acts = np.hstack(self._val)

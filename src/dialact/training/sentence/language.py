@@ -42,6 +42,7 @@ class Pooled(nn.Module):
         return torch.cat(parts)[order.argsort()]
 
     def encode(self, ids: Tensor, mask: Tensor) -> Tensor:
+        mask = mask.float()  # or XLNet does not export
         states = self.transformer(input_ids=ids.long(), attention_mask=mask).last_hidden_state
         pooled: Tensor = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         return pooled
@@ -104,6 +105,7 @@ def language_model(
     if body == "tensorflow":
         return _outside(texts, settings)
     encoder: Pooled | Mlstm
+    length = settings.length
     if body == "mlstm":
         tokenizer = byte_tokenizer(settings.length)
         encoder = Mlstm(model_folder(settings.base, "0.npy"))
@@ -113,14 +115,16 @@ def language_model(
             transformer, wrapper = load_pretrained(settings.base, settings.length, on_cpu)
             encoder = Pooled(transformer)
         else:
-            encoder, wrapper = _sentence_transformer(settings)
+            layers = _sentence_transformer(settings)
+            encoder, wrapper = SentenceTransformer(layers), layers.tokenizer
+            length = min(length, layers.max_seq_length)
         tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
         tokenizer.no_padding()
         table = encoder.transformer.get_input_embeddings()
         embeddings = list(getattr(encoder.transformer, "embeddings", table).parameters())
     steps = cleaning(settings.cased, settings.punctuation)
     tokenizer.normalizer = normalizers.Sequence([*steps, *filter(None, [tokenizer.normalizer])])
-    tokenizer.enable_truncation(min(settings.length, getattr(encoder, "longest", settings.length)))
+    tokenizer.enable_truncation(length)
     frozen = {"nothing": [], "embeddings": embeddings, "all": list(encoder.parameters())}
     for parameter in frozen[settings.freeze]:
         parameter.requires_grad_(False)
@@ -133,7 +137,7 @@ def identity(settings: LanguageSettings) -> object:
     return settings.architecture, base, settings.cased, settings.punctuation, settings.length
 
 
-def _sentence_transformer(settings: LanguageSettings) -> tuple[Pooled, Any]:
+def _sentence_transformer(settings: LanguageSettings) -> Any:
     require("sentence-transformers", "a sentence-transformers model")
     import sentence_transformers
 
@@ -145,9 +149,7 @@ def _sentence_transformer(settings: LanguageSettings) -> tuple[Pooled, Any]:
         )
     if not hasattr(layers[0], "auto_model"):
         raise DialactError(f"{settings.base} has no transformer. Choose a model that has one.")
-    encoder = SentenceTransformer(layers)
-    encoder.longest = layers.max_seq_length
-    return encoder, layers.tokenizer
+    return layers
 
 
 def _outside(texts: Sequence[str], settings: LanguageSettings) -> tuple[Tokenizer, Outside]:

@@ -1,7 +1,16 @@
-"""`--set KEY=VALUE`, which overrides one setting of a recipe."""
+"""Parts of the command line that several commands share: actions, and `--set KEY=VALUE`."""
 
 import tomllib
 from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+
+def add_action(actions: Any, name: str, text: str) -> ArgumentParser:
+    parser: ArgumentParser = actions.add_parser(
+        name, help=text, description=text, allow_abbrev=False
+    )
+    parser.set_defaults(action=name)
+    return parser
 
 
 def add_set_flag(parser: ArgumentParser) -> None:

@@ -1,0 +1,16 @@
+"""Markdown in which users' text stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+# An underscore inside a word is not mark-up.
+_SPECIAL = re.compile(r"[\\`*\[\]<>|&]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def escaped(value: object) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(str(value).split()))
+
+
+def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+    first, *others = ([escaped(cell) for cell in row] for row in (header, *rows))
+    return "\n".join(f"| {' | '.join(line)} |" for line in (first, ["---"] * len(first), *others))

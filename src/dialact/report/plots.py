@@ -1,0 +1,67 @@
+"""Plots as PNG files. They need the study extra."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import mean, stdev
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from dialact.core.files import staged
+
+_MARKERS = "osD^vPX<>*"
+_LONGEST_LABEL = 40
+
+
+@contextmanager
+def _axes(path: Path, title: str, width: float = 7, height: float = 4.2) -> Iterator[Axes]:
+    # A `$` in a user's label is not mathematics, and a missing glyph is not worth a warning.
+    with (
+        matplotlib.rc_context({"text.parse_math": False}),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        figure = Figure((width, height), layout="constrained")
+        axes = figure.subplots()
+        axes.set_title(title, loc="left", wrap=True)
+        axes.spines[["top", "right"]].set_visible(False)
+        yield axes
+        with staged(path) as scratch:
+            figure.savefig(scratch, format="png", dpi=130)
+
+
+def means(
+    path: Path,
+    title: str,
+    labels: tuple[str, str],
+    series: Mapping[str, Mapping[str, Sequence[float]]],
+    positions: Mapping[str, float] | None,
+) -> None:
+    """Each series' mean and deviation at each level: lines if the levels have `positions`."""
+    levels = list(dict.fromkeys(level for points in series.values() for level in points))
+    height = 4.2 if positions else max(2.4, 1.2 + len(levels) * (0.25 + 0.08 * len(series)))
+    with _axes(path, title, height=height) as axes:
+        for number, (name, points) in enumerate(series.items()):
+            shown = sorted(points, key=positions.__getitem__) if positions else list(points)
+            middles = [mean(points[level]) for level in shown]
+            spreads = [stdev(points[level]) if points[level][1:] else 0 for level in shown]
+            marker = _MARKERS[number % len(_MARKERS)]
+            if positions:
+                across = [positions[level] for level in shown]
+                axes.errorbar(across, middles, spreads, fmt=f"-{marker}", capsize=2, label=name)
+            else:
+                shift = (number - (len(series) - 1) / 2) * 0.6 / len(series)
+                down = [levels.index(level) + shift for level in shown]
+                axes.errorbar(middles, down, xerr=spreads, fmt=marker, capsize=2, label=name)
+        if positions:
+            axes.set(xlabel=labels[0], ylabel=labels[1])
+            if 0 < min(positions.values()) < max(positions.values()) / 100:
+                axes.set_xscale("log")
+        else:
+            axes.set_yticks(range(len(levels)), [level[:_LONGEST_LABEL] for level in levels])
+            axes.set(xlabel=labels[1], ylabel=labels[0], ylim=(len(levels) - 0.5, -0.5))
+        axes.grid(alpha=0.25)
+        if len(series) > 1:
+            axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
