@@ -8,6 +8,7 @@ from dialact import Conversation
 from dialact.runtime.predict import Predictor
 from dialact.text.normalise import Style
 from dialact.text.tokens import Encoder, Vocabulary
+from dialact.text.windows import Windows
 
 # For each word: ends an act, weight, statement, question.
 SCORES = {"so": (-9, -9, 1, 0), "said": (9, 0, 4, 0), "asked": (9, 0, 0, 4)}
@@ -18,7 +19,7 @@ def predictor(network=lambda ids, features: TABLE[ids]):
     tokenizer = Tokenizer(models.WordLevel({word: i for i, word in enumerate(SCORES)}, "so"))
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     encoder = Encoder(tokenizer, Vocabulary(3, 4, 5, 6), Style())
-    return Predictor(encoder, network, {"s": "Statement", "q": "Question"}, 16, 4, 2)
+    return Predictor(encoder, network, {"s": "Statement", "q": "Question"}, Windows(16, 4), 2)
 
 
 def tagged(*turns, **options):

@@ -58,7 +58,7 @@ def test_turn_tokens_stand_at_speaker_changes_alone(encoder, rows):
     tokens = encoder(c.words)
     vocabulary = encoder.vocabulary
     assert (tokens.ids == vocabulary.turn).sum() == len(conditions.whole_turns(c)) + 1
-    assert tokens.ids[tokens.word_ends].tolist() == [encoder.spell(w.text)[0][-1] for w in c.words]
+    assert tokens.ids[tokens.scored].tolist() == [encoder.spell(w.text)[0][-1] for w in c.words]
 
 
 def test_text_cannot_spell_a_special_token(encoder):

@@ -10,12 +10,13 @@ import torch
 from toy import RECIPE, TALK, write_base, write_data
 
 import dialact
-from dialact.training import export, fused
+from dialact.training import export
 from dialact.training.architectures import read_toml, resolve
 from dialact.training.data import load_groups
-from dialact.training.joint import JointJob
+from dialact.training.joint import fused
+from dialact.training.joint.job import JointJob
 from dialact.training.optimisers import schedule
-from dialact.training.settings import JointSettings as Settings
+from dialact.training.settings import TransformerSettings as Settings
 
 SEGMENTS = ["I like tea.", "Do you like jazz?", "uh-huh", "i like rain", "do you like maps"]
 COMMAND = ["train", "data", "--base", "base", "--recipe", "recipe.toml"]

@@ -27,6 +27,8 @@ def write_base(folder, family="bert"):
     wrapper = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **SPECIAL)
     wrapper.save_pretrained(folder)
     sizes = {"intermediate_size": 64, "max_position_embeddings": 40}
+    if family == "longformer":
+        sizes["attention_window"] = 8
     if family == "xlnet":
         sizes = {"d_inner": 64, "d_head": 16, "d_model": 32, "n_head": 2}
     config = transformers.AutoConfig.for_model(

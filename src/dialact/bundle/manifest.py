@@ -10,8 +10,9 @@ from dialact.core.errors import DialactError
 from dialact.core.version import __version__
 from dialact.text.normalise import Style
 from dialact.text.tokens import Vocabulary
+from dialact.text.windows import Windows
 
-FORMAT_VERSION = 2  # adds to version 1, which has only the joint task
+FORMAT_VERSION = 2  # version 1 is its joint task with the default coding and windows
 MANIFEST, GRAPH, TOKENIZER, CARD = "manifest.json", "model.onnx", "tokenizer.json", "README.md"
 ENCODER = "encoder"  # a folder, for an encoder that cannot be part of the graph
 
@@ -32,32 +33,31 @@ class Joint:
     """A model that scores every word of a window, to find segments and label them."""
 
     vocabulary: Vocabulary
-    window: int
-    overlap: int
+    windows: Windows
     threshold: float
+    coding: str
+    memory: tuple[int, int] | None  # its layers and width, if windows pass one on
 
     def __post_init__(self) -> None:
-        if not (0 <= self.overlap < self.window - 2 and 0 < self.threshold < 1):
-            raise ValueError("the windows or the threshold are out of range")
+        if not (0 < self.threshold < 1 and self.coding in ("pooled", "tags")):
+            raise ValueError("the threshold or the coding is out of range")
 
     def fields(self) -> dict[str, Any]:
-        return {
-            "task": "joint",
-            "windows": {"size": self.window, "overlap": self.overlap},
-            "threshold": self.threshold,
-            "vocabulary": asdict(self.vocabulary),
-        }
+        return {"task": "joint", **asdict(self)}
 
     @classmethod
     def parse(cls, fields: dict[str, Any]) -> "Joint":
         ids, windows = fields["vocabulary"], fields["windows"]
         first, last, unknown, turn = (int(ids[k]) for k in ("first", "last", "unknown", "turn"))
         merges = tuple(tuple(map(int, merge)) for merge in ids["merges"])
+        kinds = (bool(windows.get(key)) for key in ("end_to_end", "by_turn"))
+        memory = fields.get("memory")
         return cls(
             Vocabulary(first, last, unknown, turn, merges),
-            int(windows["size"]),
-            int(windows["overlap"]),
+            Windows(int(windows["size"]), int(windows["overlap"]), *kinds),
             float(fields["threshold"]),
+            fields.get("coding", "pooled"),
+            (int(memory[0]), int(memory[1])) if memory else None,
         )
 
 

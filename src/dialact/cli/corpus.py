@@ -9,9 +9,7 @@ from dialact.cli import inputs
 from dialact.cli.flags import add_action
 from dialact.core.errors import DialactError
 from dialact.report.terminal import write_table
-from dialact.text import conditions
-
-_TEXTS = {"original": None, "lower": conditions.lower, "no-dashes": conditions.without_dashes}
+from dialact.text.conditions import FORMS
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--tagset", metavar="NAME", help="for mrda: mrda (default), mrda-general or mrda-full")
     add(
         "--text",
-        choices=_TEXTS,
+        choices=FORMS,
         default="original",
         help="lower: no capitals or punctuation; no-dashes: without SwDA's lone dashes",
     )
@@ -104,7 +102,7 @@ def _prepare(options: Namespace) -> None:
         raise DialactError(f"{options.output} is a file. Name a folder to write.")
     print(f"Credit: {corpus.credit}\nTerms: {corpus.terms}", file=sys.stderr)
     archive = options.source or fetch(f"{options.name}.zip", corpus.url, "--from")
-    sizes = prepare(corpus, tagset, archive, options.output, _TEXTS[options.text])
+    sizes = prepare(corpus, tagset, archive, options.output, FORMS[options.text])
     rows = (
         (str(options.output / f"{split}.jsonl"), f"{conversations:,}", f"{segments:,}")
         for split, (conversations, segments) in sizes.items()

@@ -11,17 +11,18 @@ from dialact.bundle.manifest import ENCODER, GRAPH, TOKENIZER, Head, Joint, Sent
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
 from dialact.runtime.classify import Classifier
-from dialact.runtime.predict import ACTS, Predictor
+from dialact.runtime.predict import ACTS, Network, Predictor, Remembering
 from dialact.runtime.saved_model import SavedModel
 from dialact.runtime.session import Session
 from dialact.text.sentences import encode
-from dialact.text.tokens import Encoder, Floats
+from dialact.text.tokens import Encoder, Floats, Ints
 
 BUNDLED = Path(__file__).parents[1] / "model"
 
 Labeller = Predictor | Classifier
 
 _TOKENS_A_BATCH = 256  # a batch this small keeps its activations in the processor's cache
+_LONGEST_PROBE = 512
 _MISMATCH = "its graph and its manifest have different numbers of acts"
 
 
@@ -46,24 +47,32 @@ def labellers(folder: Path) -> dict[str, Labeller]:
 def _predictors(
     heads: dict[str, Head], task: Joint, session: Session, tokenizer: Tokenizer
 ) -> dict[str, Predictor]:
-    probe = np.full((1, task.window), task.vocabulary.size - 1, np.int32)
-    columns = session(ids=probe, features=np.zeros_like(probe)).shape[-1]
-    if columns != sum(ACTS + len(head.names) for head in heads.values()):
-        raise ValueError(_MISMATCH)
+    def network(columns: slice) -> Network | Remembering:
+        def step(ids: Ints, features: Ints, memory: Floats) -> tuple[Floats, Floats]:
+            scores, kept = session.outputs(ids=ids, features=features, memory=memory)
+            return scores[..., columns], kept
 
-    def predictor(head: Head) -> Predictor:
-        own = slice(head.column, head.column + ACTS + len(head.names))
-        return Predictor(
-            Encoder(tokenizer, task.vocabulary, head.style),
-            lambda ids, features: session(ids=ids, features=features)[..., own],
+        if task.memory:
+            return Remembering(step, *task.memory)
+        return lambda ids, features: session(ids=ids, features=features)[..., columns]
+
+    whole, windows = network(slice(None)), task.windows
+    probe = np.full((1, min(windows.size, _LONGEST_PROBE)), task.vocabulary.size - 1, np.int32)
+    scores = (whole.start() if isinstance(whole, Remembering) else whole)(probe, probe * 0)
+    if scores.shape[-1] != sum(ACTS + len(head.names) for head in heads.values()):
+        raise ValueError(_MISMATCH)
+    return {
+        name: Predictor(
+            Encoder(tokenizer, task.vocabulary, head.style, task.coding == "tags"),
+            network(slice(head.column, head.column + ACTS + len(head.names))),
             head.names,
-            task.window,
-            task.overlap,
-            max(1, _TOKENS_A_BATCH // task.window),
+            windows,
+            # Activations are rounded batch by batch, through which one turn would sway another.
+            1 if windows.by_turn else max(1, _TOKENS_A_BATCH // windows.size),
             task.threshold,
         )
-
-    return {name: predictor(head) for name, head in heads.items()}
+        for name, head in heads.items()
+    }
 
 
 def _classifier(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,15 @@ from numpy.typing import NDArray
 from dialact.core.conversation import Conversation, Segment, Word
 from dialact.text.coding import Piece, cut, given_pieces
 from dialact.text.tokens import Encoder, Floats, Ints, Tokens
-from dialact.text.windows import blend_weights, overlapping, stack, window
+from dialact.text.windows import Windows, blend_weights, stack, window
 
 # Token ids and features, each [windows, tokens], to one head's scores [windows, tokens, columns].
 Network = Callable[[Ints, Ints], Floats]
 
 # A head's columns: does an act end here, how much does this word say about the act, and the acts.
 END, WEIGHT, ACTS = 0, 1, 2
+# A plain model has one softmax instead: the word is inside an act, it is TURN, or it ends this act.
+INSIDE, TURN = 0, 1
 
 # A speaker who is silent for more words than this is out of the model's sight, and starts anew.
 _LONGEST_INTERRUPTION = 100
@@ -24,14 +27,33 @@ _POOLED_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
+class Remembering:
+    """A network that takes a conversation's windows in order, and passes a memory between them."""
+
+    step: Callable[[Ints, Ints, Floats], Sequence[Floats]]  # gives the scores and the next memory
+    layers: int
+    width: int
+
+    def start(self) -> Network:
+        """The network for one conversation, with nothing in its memory."""
+        memory = np.zeros((self.layers, 0, self.width), np.float32)
+
+        def network(ids: Ints, features: Ints) -> Floats:
+            nonlocal memory
+            scores, memory = self.step(ids, features, memory)
+            return scores
+
+        return network
+
+
+@dataclass(frozen=True)
 class Predictor:
     """Everything needed to tag with one head. A batch never mixes conversations."""
 
     encoder: Encoder
-    network: Network
+    network: Network | Remembering
     names: Mapping[str, str]  # each act's readable name, in the order of the head's columns
-    size: int
-    overlap: int
+    windows: Windows
     batch: int
     threshold: float = 0.5
     map: Callable[..., Iterator[Any]] = map
@@ -40,16 +62,20 @@ class Predictor:
         words = conversation.words
         if not words:
             return conversation
-        if keep_segments:
-            pieces = given_pieces(conversation)
-            scores = self.scores(self.encoder(words, [piece.stop for piece in pieces]))
-        else:
-            scores = self.scores(self.encoder(words))
-            ends = scores[:, END] > np.log(self.threshold / (1 - self.threshold))
-            ends[list(_long_silences(words))] = True
-            if conversation.rows_bind:
-                ends[[piece.stop - 1 for piece in given_pieces(conversation)]] = True
+        pieces = given_pieces(conversation) if keep_segments or conversation.rows_bind else []
+        stops = [piece.stop for piece in pieces]
+        scores = self.scores(self.encoder(words, stops if keep_segments else None))
+        if not keep_segments:
+            odds = scores[:, END]
+            if self.encoder.plain:
+                odds = scores[:, ACTS:].max(axis=1) - scores[:, INSIDE]
+            ends = odds > np.log(self.threshold / (1 - self.threshold))
+            silence = 1 if self.windows.by_turn else _LONGEST_INTERRUPTION
+            ends[[*_long_silences(words, silence), *(stop - 1 for stop in stops)]] = True
             pieces = cut(words, ends.tolist())
+        if self.encoder.plain:  # an act is read from its last word alone
+            scores[:, WEIGHT] = -np.inf
+            scores[list({piece.chain: piece.stop - 1 for piece in pieces}.values()), WEIGHT] = 0
         best, confidences = _pool(scores, pieces)
         acts = list(self.names.items())
         segments = (
@@ -60,35 +86,45 @@ class Predictor:
 
     def scores(self, tokens: Tokens) -> NDArray[np.float16]:
         """Each word's scores, blended over the windows that hold it."""
-        spans = overlapping(len(tokens), self.size, self.overlap)
-        weights = blend_weights(spans[0][1])
+        vocabulary = self.encoder.vocabulary
+        spans = self.windows.spans(tokens, vocabulary)
         totals = np.zeros(len(tokens), np.float32)
         for start, stop in spans:
-            totals[start:stop] += weights
+            totals[start:stop] += blend_weights(stop - start)
+        if isinstance(self.network, Remembering):
+            network, size, each = self.network.start(), 1, None
+        else:
+            network, size, each = self.network, self.batch, self.map
+            spans.sort(key=_width)
 
         def run(batch: Sequence[tuple[int, int]]) -> list[tuple[slice, Floats]]:
-            windows = [window(tokens, *span, self.encoder.vocabulary) for span in batch]
-            outputs = self.network(*stack(windows))
-            shares = (weights[w.positions - 1] / totals[tokens.word_ends[w.words]] for w in windows)
+            windows = [window(tokens, *span, vocabulary) for span in batch]
+            outputs, weights = network(*stack(windows)), blend_weights(_width(batch[0]))
+            shares = (weights[w.positions - 1] / totals[tokens.scored[w.words]] for w in windows)
             return [
                 (w.words, output[w.positions] * share[:, None])
                 for w, output, share in zip(windows, outputs, shares, strict=True)
             ]
 
-        scores = np.zeros((len(tokens.word_ends), ACTS + len(self.names)), np.float16)
-        batches = (spans[i : i + self.batch] for i in range(0, len(spans), self.batch))
-        for parts in self.map(run, batches):
+        scores = np.zeros((len(tokens.scored), ACTS + len(self.names)), np.float16)
+        alike = (list(group) for _, group in groupby(spans, _width))
+        batches = (group[i : i + size] for group in alike for i in range(0, len(group), size))
+        for parts in (each or map)(run, batches):
             for words, part in parts:
                 scores[words] += part
         return scores
 
 
-def _long_silences(words: Sequence[Word]) -> Iterable[int]:
+def _width(span: tuple[int, int]) -> int:
+    return span[1] - span[0]
+
+
+def _long_silences(words: Sequence[Word], longest: int) -> Iterable[int]:
     """The positions of words after which their speaker does not come back soon."""
     latest: dict[str, int] = {}
     for position, word in enumerate(words):
         previous = latest.get(word.speaker, position)
-        if position - previous > _LONGEST_INTERRUPTION:
+        if position - previous > longest:
             yield previous
         latest[word.speaker] = position
 

@@ -29,6 +29,8 @@ class Session:
         self._inputs = [given.name for given in self.inner.get_inputs()]
 
     def __call__(self, **inputs: NDArray[Any]) -> Floats:
-        """The graph's first output. Exporters drop the inputs that a model does not use."""
-        scores: Floats = self.inner.run(None, {name: inputs[name] for name in self._inputs})[0]
-        return scores
+        return self.outputs(**inputs)[0]
+
+    def outputs(self, **inputs: NDArray[Any]) -> list[Floats]:
+        """Exporters drop the inputs that a model does not use, so not all may be wanted."""
+        return list(self.inner.run(None, {name: inputs[name] for name in self._inputs}))

@@ -33,6 +33,26 @@ def whole_turns(conversation: Conversation) -> Conversation:
     return Conversation(conversation.id, tuple(Segment(tuple(words)) for _, words in turns))
 
 
+def closed_turns(conversation: Conversation) -> Conversation:
+    """Let no act run from one turn into a later one, for a model that sees a turn at a time."""
+    turns = groupby(conversation.segments, lambda segment: segment.speaker)
+    parts = ((replace(first, resumed=False), *rest) for _, (first, *rest) in turns)
+    return replace(conversation, segments=tuple(segment for part in parts for segment in part))
+
+
+def single_tag(conversation: Conversation) -> Conversation:
+    """Give every segment the same act, which leaves only segmentation to learn."""
+    segments = (replace(s, act="segment", act_name="Segment") for s in conversation.segments)
+    return replace(conversation, segments=tuple(segments))
+
+
+FORMS: dict[str, Callable[[Conversation], Conversation]] = {
+    "original": lambda conversation: conversation,
+    "lower": lower,
+    "no-dashes": without_dashes,
+}
+
+
 def _blank_dashes(texts: list[str]) -> list[str]:
     return [text if text.strip("-") else "" for text in texts]
 

@@ -36,10 +36,7 @@ class Style:
 
 def normalise(text: str, style: Style) -> tuple[str, str, bool]:
     """Split one word into its stem, its mark (one of `MARKS`) and whether it is capitalised."""
-    if len(text) > _LONGEST:
-        text = text[: _LONGEST // 2] + text[-_LONGEST // 2 :]
-    text = text.encode(errors="replace").decode()  # half an emoji, which JSON can hold
-    text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    text = _cleaned(text)
     stem = text.rstrip(_CLOSERS)
     marks = {_MARK_OF.get(character, "") for character in text[len(stem) :]}
     mark = max((m for m in marks if m in style.marks), key=MARKS.index, default="")
@@ -47,3 +44,16 @@ def normalise(text: str, style: Style) -> tuple[str, str, bool]:
     if not style.cased:
         return stem.lower(), mark, False
     return stem, mark, _CAPITALISED.match(stem) is not None
+
+
+def written(text: str, style: Style) -> str:
+    """One word with its punctuation, unless the style has none."""
+    text = _cleaned(text) if style.marks else normalise(text, style)[0]
+    return text if style.cased else text.lower()
+
+
+def _cleaned(text: str) -> str:
+    if len(text) > _LONGEST:
+        text = text[: _LONGEST // 2] + text[-_LONGEST // 2 :]
+    text = text.encode(errors="replace").decode()  # half an emoji, which JSON can hold
+    return unicodedata.normalize("NFKC", text).translate(_PLAIN)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from dialact.core.conversation import Word
-from dialact.text.normalise import MARKS, Style, normalise
+from dialact.text.normalise import MARKS, Style, normalise, written
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
@@ -45,25 +45,31 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Tokens:
-    """Parallel arrays over tokens, and for each word the position of its last token."""
+    """Parallel arrays over tokens, and for each word the position at which it is scored."""
 
     ids: Ints
     features: Ints
     speakers: Ints
-    word_ends: Ints
+    scored: Ints
 
     def __len__(self) -> int:
         return len(self.ids)
 
 
 class Encoder:
-    """Turns words into tokens, with a TURN token on both sides of every turn."""
+    """Turns words into tokens, with a TURN token on both sides of every turn.
 
-    def __init__(self, tokenizer: Tokenizer, vocabulary: Vocabulary, style: Style) -> None:
+    A word is scored at its last token, which has its features. If `plain`, as in the paper, marks
+    are tokens, there are no features, and a word is scored at its first token.
+    """
+
+    def __init__(
+        self, tokenizer: Tokenizer, vocabulary: Vocabulary, style: Style, plain: bool = False
+    ) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # "[SEP]" in a transcript is just text
-        self.vocabulary = vocabulary
+        self.vocabulary, self.plain = vocabulary, plain
         self._tokenizer = tokenizer
         self._style = style
         self._merged = {ids: (i,) for i, ids in enumerate(vocabulary.merges, vocabulary.turn + 1)}
@@ -74,6 +80,8 @@ class Encoder:
         if (known := self._cache.get(text)) is not None:
             return known
         stem, mark, capital = normalise(text, self._style)
+        if self.plain:
+            stem, mark, capital = written(text, self._style), "", False
         subwords = self._tokenizer.encode(" " + stem, add_special_tokens=False).ids
         ids = tuple(subwords[:_MOST_SUBWORDS]) or (self.vocabulary.unknown,)
         spelled = self._merged.get(ids, ids), MARKS.index(mark) + capital * _CAPITAL
@@ -87,7 +95,7 @@ class Encoder:
         spelled = [self.spell(word.text) for word in words]
         lengths = np.fromiter((len(ids) for ids, _ in spelled), np.int32)
         features = np.fromiter((feature for _, feature in spelled), np.int32)
-        if stops is not None:
+        if stops is not None and not self.plain:
             features += _BOUNDARY
             features[np.asarray(stops) - 1] += _BOUNDARY
         numbers: dict[str, int] = {}
@@ -105,4 +113,5 @@ class Encoder:
         ids[is_text] = np.fromiter(chain.from_iterable(ids for ids, _ in spelled), np.int32)
         token_features = np.zeros(len(ids), np.int32)
         token_features[word_ends] = features
-        return Tokens(ids, token_features, np.repeat(speakers, spans), word_ends)
+        scored = word_ends - lengths + 1 if self.plain else word_ends
+        return Tokens(ids, token_features, np.repeat(speakers, spans), scored)

@@ -9,11 +9,14 @@ from typing import Any
 
 from dialact.core.errors import DialactError
 from dialact.training.settings import (
-    JointSettings,
+    BigruSettings,
     LanguageSettings,
+    LongformerSettings,
     RecurrentSettings,
     Settings,
+    TransformerSettings,
     WordSettings,
+    XlnetSettings,
 )
 
 
@@ -49,6 +52,14 @@ def _fixed(body: str, base: str, papers: dict[str, Any], **ours: Any) -> Archite
     return Architecture(LanguageSettings, body, {"base": base, "epochs": 10, **ours}, papers)
 
 
+_ZELASKO: dict[str, Any] = {
+    "coding": "tags", "epochs": 10, "select": "macro_f1", "validation_words": 2**31,
+    "lower": 0.0, "without_dashes": 0.0, "given_segments": 0.0, "overlap": 0.0,
+    "head_rate": 1.0, "warm_up": 0.0, "quantise": False,
+}  # fmt: skip
+_FINE_TUNING = _ZELASKO | {
+    "learning_rate": 5e-5, "weight_decay": 0.0, "window": 512, "batch": 6, "whole_words": 0,
+}  # fmt: skip
 _TUNING, _HEAD = _duran("adam", 2e-5, 0.02), _duran("adam", 1e-3, 0.02)
 _TF_HUB = "https://tfhub.dev/google/{}?tf-hub-format=compressed"
 _MLSTM = (
@@ -73,7 +84,37 @@ _ENCODERS = {
 }
 
 ARCHITECTURES = {
-    "transformer": Architecture(JointSettings, "transformer"),
+    "transformer": Architecture(TransformerSettings, "transformer", {}, _FINE_TUNING),
+    "xlnet": Architecture(
+        XlnetSettings,
+        "transformer",
+        {
+            "base": "xlnet/xlnet-base-cased",
+            "learning_rate": 5e-5,
+            "quantise": False,
+        },
+        _FINE_TUNING,
+    ),
+    "longformer": Architecture(
+        LongformerSettings,
+        "transformer",
+        {"base": "allenai/longformer-base-4096", "window": 4096, "batch": 1, "quantise": False},
+        _FINE_TUNING | {"window": 4096, "batch": 1},
+    ),
+    "bigru": Architecture(
+        BigruSettings,
+        "bigru",
+        {
+            "context": "turn",
+            "batch": 30,
+            "learning_rate": 3e-3,
+            "head_rate": 1.0,
+            "quantise": False,
+        },
+        _ZELASKO
+        | {"learning_rate": 1e-3, "weight_decay": 1e-4, "clip": 0.5, "schedule": "plateau"}
+        | {"window": 1024},
+    ),
     **_ENCODERS,
     **{
         f"{name}-attn": replace(plain, ours=plain.ours | {"attention": "additive"})

@@ -18,8 +18,9 @@ from dialact.corpora.splits import read_splits
 from dialact.formats.convokit import UTTERANCES
 from dialact.formats.source import Options
 from dialact.formats.transcript import open_transcript
-from dialact.text.conditions import lower
+from dialact.text.conditions import FORMS, lower, single_tag
 from dialact.text.normalise import Style
+from dialact.training.settings import JointSettings
 
 _UNSTATED = {"credit": "not stated", "terms": "not stated"}
 _HELD_OUT = 10
@@ -37,10 +38,25 @@ class Task:
     test: list[Conversation]
     source: dict[str, str]  # the data's credit and terms
 
-    def conditions(self, conversations: list[Conversation]) -> dict[str, list[Conversation]]:
-        """The conversations as they are, and in lower case where this head can tell them apart."""
-        versions = {"original": conversations}
-        if self.style.cased or self.style.marks:
+    def under(self, settings: JointSettings) -> "Task":
+        """The task with all its splits in the settings' form of the text, perhaps with one tag."""
+        if settings.text == "original" and not settings.single_tag:
+            return self
+        train, val, test = (
+            [FORMS[settings.text](single_tag(c) if settings.single_tag else c) for c in split]
+            for split in (self.train, self.val, self.test)
+        )
+        task = replace(self, train=train, val=val, test=test, style=_style(train))
+        if settings.single_tag:
+            return replace(task, tagset="segments", names=_names(train))
+        return task
+
+    def conditions(
+        self, conversations: list[Conversation], settings: JointSettings
+    ) -> dict[str, list[Conversation]]:
+        """The conversations as they are, and in lower case if this head also trains on that."""
+        versions = {settings.text: conversations}
+        if settings.lower and (self.style.cased or self.style.marks):
             versions["lower"] = [lower(conversation) for conversation in conversations]
         return versions
 
@@ -132,11 +148,19 @@ def _task(
             )
     known = tagset_of(acts)
     tagset = source.pop("tagset", None) or (known.name if known else "custom")
-    names = {s.act: s.act_name for c in train for s in c if s.act and s.act_name}
+    names = _names(train)
     if tagset in TAGSETS:
         names = get_tagset(tagset).names | names
-    style = Style.of(word.text for conversation in train for word in conversation.words)
-    return Task(tagset, {a: names.get(a, a) for a in sorted(acts)}, style, train, val, test, source)
+    names = {act: names.get(act, act) for act in sorted(acts)}
+    return Task(tagset, names, _style(train), train, val, test, source)
+
+
+def _names(conversations: list[Conversation]) -> dict[str, str]:
+    return {s.act: s.act_name for c in conversations for s in c if s.act and s.act_name}
+
+
+def _style(conversations: list[Conversation]) -> Style:
+    return Style.of(word.text for conversation in conversations for word in conversation.words)
 
 
 def _about(path: Path) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Turns a trained model into a graph, and refuses unless the graph agrees with torch."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from torch import nn
 from dialact.core.errors import DialactError
 from dialact.runtime.session import Session
 from dialact.text.tokens import Floats
-from dialact.training.fused import can_fuse, fused_graph
-from dialact.training.model import JointModel
+from dialact.training.joint.fused import can_fuse, fused_graph
+from dialact.training.joint.model import JointModel, WithMemory
 from dialact.training.traced import exported, quantised, traced
 
 Sample = dict[str, NDArray[Any]]  # a batch of each of the graph's inputs
@@ -23,18 +24,23 @@ _FLOAT_TOLERANCE, _INT8_TOLERANCE = 1e-3, 0.1
 
 
 def export_joint_graph(
-    model: JointModel, window: int, samples: Sequence[Sample], quantise: bool
+    model: JointModel | WithMemory, window: int, samples: Sequence[Sample], quantise: bool
 ) -> bytes:
     """The serialised graph, checked on `samples`."""
-    model = model.cpu().eval()
+    model.cpu().eval()
     check = _checker(model, samples, _relative_error)
-    if can_fuse(model):
+    if isinstance(model, WithMemory):
+        graph = traced(model, samples[-1], axes=2, outputs=("scores", "next_memory"))
+    elif can_fuse(model):
         calibration = [(sample["ids"], sample["features"]) for sample in samples]
-        small = (lambda: fused_graph(model, window, calibration)) if quantise else None
+        small = partial(fused_graph, model, window, calibration) if quantise else None
         return check(fused_graph(model, window), small)
-    ones = np.ones((2, window // 2), np.int32)
-    graph = exported(model, {"ids": ones, "features": ones.copy()})
-    return check(graph, (lambda: quantised(graph)) if quantise else None)
+    elif model.own_encoder or model.encoder.config.model_type == "xlnet":
+        graph = traced(model, samples[0], axes=2)
+    else:
+        ones = np.ones((2, window // 2), np.int32)
+        graph = exported(model, {"ids": ones, "features": ones})
+    return check(graph, partial(quantised, graph) if quantise else None)
 
 
 def export_sentence_graph(
@@ -43,7 +49,7 @@ def export_sentence_graph(
     model = model.cpu().eval()
     check = _checker(model, samples, _error_of_most)
     graph = exported(model, samples[0]) if transformer else traced(model, samples[0], axes=1)
-    return check(graph, (lambda: quantised(graph)) if quantise else None)
+    return check(graph, partial(quantised, graph) if quantise else None)
 
 
 def _checker(
@@ -52,7 +58,8 @@ def _checker(
     measure: Callable[[list[Floats], list[Floats]], float],
 ) -> Callable[[onnx.ModelProto, Callable[[], onnx.ModelProto] | None], bytes]:
     with torch.no_grad():
-        wanted = [model(*map(torch.from_numpy, sample.values())).numpy() for sample in samples]
+        outputs = [model(*map(torch.from_numpy, sample.values())) for sample in samples]
+    wanted = [(out[0] if isinstance(out, tuple) else out).numpy() for out in outputs]
 
     def checked(graph: onnx.ModelProto, tolerance: float, remedy: str) -> bytes:
         serialised: bytes = graph.SerializeToString()

@@ -1,6 +1,6 @@
 """Loads a transformer and its tokenizer from the hub or a folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,6 +10,7 @@ from dialact.core.errors import DialactError
 from dialact.training.dropout import reuse_masks
 
 _ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout", "attn_pdrop")
+_CACHES = ("use_cache", "use_mems_eval", "use_mems_train")
 
 
 @contextmanager
@@ -27,8 +28,19 @@ def loading(base: str) -> Iterator[None]:
         ) from None
 
 
-def load_pretrained(base: str, tokens: int, on_cpu: bool) -> tuple[Any, Any]:
-    """The encoder and its tokenizer, once it is known to take this many tokens."""
+def load_pretrained(
+    base: str,
+    tokens: int,
+    on_cpu: bool,
+    *,
+    families: Sequence[str] = (),
+    extended: Sequence[str] = (),
+    weights: bool = True,
+) -> tuple[Any, Any]:
+    """The encoder and its tokenizer, once it is known to take this many tokens.
+
+    It must be of one of `families`, if any are named. Those in `extended` will get more positions.
+    """
     import transformers  # it takes seconds, and models on word vectors do without
 
     with loading(base):
@@ -37,20 +49,27 @@ def load_pretrained(base: str, tokens: int, on_cpu: bool) -> tuple[Any, Any]:
             raise DialactError(
                 f"{base} is an encoder-decoder model. Choose an encoder, such as BERT."
             )
+        if families and config.model_type not in families:
+            raise DialactError(
+                f"{base} is a {config.model_type} model, but this architecture needs a base of "
+                f"type {' or '.join(families)}. Choose another --base or --architecture."
+            )
         for name in _ATTENTION_DROPOUTS:  # it takes a large share of a CPU's time
             if hasattr(config, name):
                 setattr(config, name, 0.0)
-        if config.model_type == "gpt2":
-            config.use_cache = False
+        for name in _CACHES:
+            if hasattr(config, name):
+                setattr(config, name, False)
         tokenizer = transformers.AutoTokenizer.from_pretrained(base)
-        encoder = transformers.AutoModel.from_pretrained(
-            base,
-            config=config,
-            dtype=torch.float32,
-            use_safetensors=True,
-            attn_implementation="eager" if on_cpu else None,  # a third faster to train than SDPA
-        )
-    if 0 < (most := positions(encoder)) < tokens:
+        # Eager attention trains a third faster on a CPU than SDPA does.
+        how = {"dtype": torch.float32, "attn_implementation": "eager" if on_cpu else None}
+        if weights:
+            encoder = transformers.AutoModel.from_pretrained(
+                base, config=config, use_safetensors=True, **how
+            )
+        else:
+            encoder = transformers.AutoModel.from_config(config, **how)
+    if config.model_type not in extended and 0 < (most := positions(encoder)) < tokens:
         raise DialactError(f"{base} has {most} positions. Set a window or length of at most that.")
     if getattr(encoder, "pooler", None) is not None:
         encoder.pooler = None

@@ -25,7 +25,7 @@ from dialact.runtime.tagger import load
 from dialact.training.checkpoint import Checkpoint, Progress
 from dialact.training.data import Group, Task, digest, load_groups
 from dialact.training.devices import best_device
-from dialact.training.joint import JointJob
+from dialact.training.joint.job import JointJob
 from dialact.training.loop import Trainable, fit, say
 from dialact.training.sentence.job import SentenceJob
 from dialact.training.settings import JointSettings, SentenceSettings, Settings
@@ -102,7 +102,7 @@ def export(job: Job, progress: Progress, output: Path) -> Manifest:
         folder.mkdir()
         manifest = Manifest(job.heads, job.export(folder, job.settings.quantise), training, [])
         write_manifest(manifest, folder)
-        scores = _scores(folder, job.tasks, given=isinstance(job, SentenceJob))
+        scores = _scores(folder, job.tasks, job.settings)
         manifest = replace(manifest, scores=scores)
         write_manifest(manifest, folder)
         (folder / CARD).write_text(card(manifest), "utf-8")
@@ -122,13 +122,15 @@ def _check_replaceable(output: Path, checkpoint: Path | None) -> None:
             raise DialactError(f"{output} exists and is not just a model. Choose another folder.")
 
 
-def _scores(folder: Path, tasks: list[Task], given: bool) -> list[dict[str, Any]]:
+def _scores(folder: Path, tasks: list[Task], settings: Settings) -> list[dict[str, Any]]:
     """Score the exported model as a user would run it: on test data, or else validation data."""
     tagger = load(folder)
-    rows = []
+    rows, given = [], not isinstance(settings, JointSettings)
     for task in tasks:
         split, conversations = ("test", task.test) if task.test else ("val", task.val)
-        forms = {"original": conversations} if given else task.conditions(conversations)
+        forms = {"original": conversations}
+        if isinstance(settings, JointSettings):
+            forms = task.conditions(conversations, settings)
         for text, references in forms.items():
             predictions = tagger.pipe(references, tagset=task.tagset, keep_segments=given)
             result = evaluate(references, predictions, Protocol(resamples=0))

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
 from dialact.core.errors import DialactError
+from dialact.text.conditions import FORMS
 
 _RANGES = {
     "epochs": (1, 10_000),
@@ -34,16 +35,21 @@ _RANGES = {
     "layers": (1, 8),
     "dense": (1, 8192),
     "dropout": (0, 0.95),
+    "weight_dropout": (0, 0.95),
+    "attention_span": (1, 65_536),
 }
 _CHOICES = {
     "optimiser": ("adamw", "adam", "adagrad", "rmsprop"),
     "schedule": ("linear", "constant", "plateau"),
     "attention": ("none", "additive", "multiplicative"),
     "pooling": ("max", "mean"),
+    "context": ("dialogue", "turn"),
+    "coding": ("pooled", "tags"),
+    "text": tuple(FORMS),
     "freeze": ("nothing", "embeddings", "all"),
 }
 # These leave the weights as they are, so a run can resume after they change.
-_APART_FROM_WEIGHTS = ("checkpoint_seconds", "overlap", "threshold", "quantise")
+_APART_FROM_WEIGHTS = ("checkpoint_seconds", "overlap", "threshold", "quantise", "memory")
 
 
 @dataclass(frozen=True)
@@ -89,17 +95,64 @@ class JointSettings(Settings):
 
     criteria = ("der", "dser", "macro_f1")
 
-    base: str = "sentence-transformers/all-MiniLM-L6-v2"
+    context: str = "dialogue"
+    coding: str = "pooled"
+    text: str = "original"
+    single_tag: bool = False
     window: int = 128
     lower: float = 0.4
     without_dashes: float = 0.4
     given_segments: float = 0.1
     boundary_weight: float = 1.0
-    whole_words: int = 500
     validation_words: int = 40_000
     data: tuple[tuple[str, ...], ...] = ()
     overlap: float = 0.25
     threshold: float = 0.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.single_tag and self.data:
+            raise DialactError("single_tag makes one head, so cannot go with `data`")
+
+
+@dataclass(frozen=True)
+class TransformerSettings(JointSettings):
+    base: str = "sentence-transformers/all-MiniLM-L6-v2"
+    pretrained: bool = True
+    whole_words: int = 500
+
+
+@dataclass(frozen=True)
+class XlnetSettings(TransformerSettings):
+    overlap: float = 0.0
+    memory: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.remembers and self.overlap:
+            raise DialactError("with memory, windows lie end to end. Set overlap = 0.")
+
+    @property
+    def remembers(self) -> bool:
+        return self.memory and self.context == "dialogue"
+
+
+@dataclass(frozen=True)
+class LongformerSettings(TransformerSettings):
+    attention_span: int = 256
+
+
+@dataclass(frozen=True)
+class BigruSettings(JointSettings):
+    vocabulary: int = 10_000
+    dimension: int = 200
+    units: int = 100
+    weight_dropout: float = 0.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.dimension:
+            raise DialactError("dimension is 0, but bigru needs at least 1")
 
 
 @dataclass(frozen=True)

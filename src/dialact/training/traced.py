@@ -4,7 +4,7 @@ import io
 import logging
 import tempfile
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -47,22 +47,26 @@ def exported(model: nn.Module, sample: Mapping[str, NDArray[Any]]) -> onnx.Model
     return graph
 
 
-def traced(model: nn.Module, sample: Mapping[str, NDArray[Any]], axes: int) -> onnx.ModelProto:
-    """A model of our own layers, whose inputs may vary along their first `axes`.
+def traced(
+    model: nn.Module,
+    sample: Mapping[str, NDArray[Any]],
+    axes: int,
+    outputs: Sequence[str] = ("scores",),
+) -> onnx.ModelProto:
+    """A model without branches, whose inputs may vary along their first `axes`.
 
     This is torch's older exporter. The newer one unrolls a recurrent layer to study it, which
     takes ten seconds for every thirty tokens.
     """
     written: Any = io.BytesIO()
-    free = dict(enumerate(("rows", "tokens")[:axes]))
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             model,
             tuple(torch.tensor(array) for array in sample.values()),
             written,
             input_names=list(sample),
-            output_names=["scores"],
-            dynamic_axes=dict.fromkeys([*sample, "scores"], free),
+            output_names=list(outputs),
+            dynamic_axes={name: list(range(axes)) for name in (*sample, *outputs)},
             opset_version=17,
             dynamo=False,
         )

@@ -15,7 +15,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from dialact.text.tokens import Ints
-from dialact.training.model import JointModel
+from dialact.training.joint.model import JointModel
 from dialact.training.pretrained import first_position
 
 _FUSED = "com.microsoft"
@@ -24,6 +24,8 @@ _LARGEST_WEIGHT = 63
 
 
 def can_fuse(model: JointModel) -> bool:
+    if model.own_encoder:
+        return False
     config = model.encoder.config
     return (
         config.model_type in ("bert", "roberta", "xlm-roberta")
@@ -44,12 +46,11 @@ def fused_graph(
     for number, layer in enumerate(encoder.encoder.layer):
         states = _layer(graph, f"layer{number}", layer, states)
 
-    first, rest = (
-        graph.op("Slice", states, [0], [1], [1]),
-        graph.op("Slice", states, [1], [window], [1]),
-    )
-    pairs = graph.op("Concat", states, graph.op("Concat", rest, first, axis=1), axis=2)
-    scores = graph.op("MatMul", pairs, graph.constant("head.weight", model.head.weight.T))
+    if not model.plain:
+        first = graph.op("Slice", states, [0], [1], [1])
+        rest = graph.op("Slice", states, [1], [window], [1])
+        states = graph.op("Concat", states, graph.op("Concat", rest, first, axis=1), axis=2)
+    scores = graph.op("MatMul", states, graph.constant("head.weight", model.head.weight.T))
     scores = graph.op("Add", scores, graph.constant("head.bias", model.head.bias))
     return graph.finish(scores, model.head.out_features)
 

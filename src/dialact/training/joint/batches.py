@@ -1,6 +1,7 @@
 """One epoch's training batches, the same for a given seed and epoch."""
 
 import random
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,7 +12,7 @@ from dialact.core.conversation import Conversation
 from dialact.text import conditions
 from dialact.text.coding import encode, given_pieces
 from dialact.text.tokens import Encoder, Ints
-from dialact.text.windows import FRAME, Window, window
+from dialact.text.windows import FRAME, Window, stretches, window
 from dialact.training.data import Group
 from dialact.training.settings import JointSettings
 
@@ -21,7 +22,7 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 @dataclass(frozen=True)
 class Example:
-    """A window, and for each word that ends in it, what to predict."""
+    """A window, and for each word that is scored in it, what to predict."""
 
     group: int
     window: Window
@@ -42,6 +43,8 @@ def epoch_batches(
                 versions = tuple(map(conditions.lower, versions))
             elif chance.random() < settings.without_dashes:
                 versions = tuple(map(conditions.without_dashes, versions))
+            if settings.context == "turn":
+                versions = tuple(map(conditions.closed_turns, versions))
             examples += _examples(number, group, versions, encoder, settings, chance)
     chance.shuffle(examples)
     examples.sort(key=lambda example: -len(example.window.ids))  # so that little is padding
@@ -59,7 +62,7 @@ def _examples(
     settings: JointSettings,
     chance: random.Random,
 ) -> Iterator[Example]:
-    """Tile one conversation with windows from a random offset."""
+    """Tile one conversation, or each of its turns, with windows."""
     conversation = versions[0]
     if not conversation.words:
         return
@@ -78,11 +81,30 @@ def _examples(
 
     hidden = encoder(conversation.words)
     shown = encoder(conversation.words, [piece.stop for piece in pieces])
-    width = settings.window - FRAME
-    cuts = range(chance.randint(1, width), len(hidden), width) if len(hidden) > width else ()
-    for start, stop in pairwise([0, *cuts, len(hidden)]):
-        given = chance.random() < settings.given_segments
+    starts = [int(hidden.scored[piece.start]) for piece in pieces] if encoder.plain else None
+    spans = (
+        span
+        for stretch in stretches(hidden, encoder.vocabulary, settings.context == "turn")
+        for span in _tiles(*stretch, settings.window - FRAME, starts, chance)
+    )
+    for start, stop in spans:
+        given = chance.random() < settings.given_segments and not encoder.plain
         part = window(shown if given else hidden, start, stop, encoder.vocabulary)
         if len(part.positions):
             words = part.words
             yield Example(number, part, None if given else ends[words], chains[words], acts[words])
+
+
+def _tiles(
+    first: int, last: int, width: int, starts: list[int] | None, chance: random.Random
+) -> Iterator[tuple[int, int]]:
+    """Spans from a random offset or, as in the paper, packed with the segments at `starts`."""
+    cuts = [first]
+    while last - cuts[-1] > width:
+        cut = cuts[-1] + width
+        if starts is None:
+            cut = cut if cuts[1:] else first + chance.randint(1, width)
+        elif (whole := starts[bisect_right(starts, cut) - 1]) > cuts[-1] + 1:
+            cut = whole
+        cuts.append(cut)
+    return pairwise([*cuts, last])

@@ -1,0 +1,1 @@
+"""Models that find segments and label them, after Żelasko et al."""

@@ -1,0 +1,156 @@
+"""The joint model with its data: what the loop trains and the exporter writes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dialact.bundle.manifest import GRAPH, TOKENIZER, Head, Joint
+from dialact.core.conversation import Conversation
+from dialact.metrics.counts import count
+from dialact.metrics.scores import scores
+from dialact.runtime.predict import ACTS, Network, Predictor, Remembering
+from dialact.text.tokens import Encoder, Floats, Ints
+from dialact.text.windows import FRAME, Windows, overlapping, stack, window
+from dialact.training.data import Group, Task, first_words
+from dialact.training.devices import autocast
+from dialact.training.export import Sample, export_joint_graph
+from dialact.training.joint.batches import Example, epoch_batches
+from dialact.training.joint.build import build
+from dialact.training.joint.fused import can_fuse
+from dialact.training.joint.loss import pooled_loss, tag_loss
+from dialact.training.joint.model import WithMemory
+from dialact.training.loop import Scores
+from dialact.training.settings import BigruSettings, JointSettings, XlnetSettings
+
+_TOKENS_A_SAMPLE = 512
+
+
+class JointJob:
+    def __init__(self, groups: list[Group], settings: JointSettings, device: torch.device) -> None:
+        groups = [tuple(task.under(settings) for task in group) for group in groups]
+        self.groups, self.settings, self.device = groups, settings, device
+        self.tasks = [task for group in groups for task in group]
+        edges = [0, *accumulate(ACTS + len(task.names) for task in self.tasks)]
+        self.columns = {
+            task.tagset: slice(*span)
+            for task, span in zip(self.tasks, pairwise(edges), strict=True)
+        }
+        self.heads = {
+            t.tagset: Head(t.names, self.columns[t.tagset].start, t.style) for t in self.tasks
+        }
+        overlap = int((settings.window - FRAME) * settings.overlap)
+        self.windows = Windows(settings.window, overlap, not overlap, settings.context == "turn")
+        torch.manual_seed(settings.seed)
+        words = Counter(word.text for group in groups for c in group[0].train for word in c.words)
+        self.model, self.tokenizer, self.vocabulary = build(
+            settings, edges[-1], words, on_cpu=device.type == "cpu"
+        )
+        self.model.to(device)
+        remembers = isinstance(settings, XlnetSettings) and settings.remembers
+        self._with_memory = WithMemory(self.model, settings.window) if remembers else None
+        self._encoders = [self._encoder(group[0]) for group in groups]
+        self._words_a_batch = 1.0
+
+    def prepare(self) -> None:
+        """Each epoch tokenises for itself."""
+
+    def batches(self, epoch: int) -> list[list[Example]]:
+        batches = epoch_batches(self.groups, self._encoders, self.settings, epoch)
+        self._words_a_batch = sum(len(e.chains) for b in batches for e in b) / max(1, len(batches))
+        return batches
+
+    def loss(self, batch: list[Example]) -> Tensor:
+        inputs = np.zeros((3, len(batch), max(len(e.window.ids) for e in batch)), np.int64)
+        for row, part in enumerate(example.window for example in batch):
+            inputs[:, row, : len(part.ids)] = part.ids, part.features, np.ones_like(part.ids)
+        ids, features, mask = torch.from_numpy(inputs).to(self.device)
+        with self._autocast():
+            output = self.model(ids, features, None if inputs[2].all() else mask)
+        columns = [[self.columns[task.tagset] for task in group] for group in self.groups]
+        if self.model.plain:
+            total = tag_loss(output.float(), batch, columns, self.vocabulary.turn)
+        else:
+            total = pooled_loss(output.float(), batch, columns, self.settings.boundary_weight)
+        return total / self._words_a_batch
+
+    def validate(self) -> Scores:
+        """Score each group's first head on the start of its validation data."""
+        results = {}
+        for task, *_ in self.groups:
+            predictor = self.predictor(task)
+            sample = first_words(task.val, self.settings.validation_words)
+            for text, references in task.conditions(sample, self.settings).items():
+                name = task.tagset if text == "original" else f"{task.tagset} {text}"
+                results[name] = scores([count(c, predictor(c)) for c in references])
+        return results
+
+    def describe(self, scores: Scores) -> str:
+        figures = (f"{name} {s['dser']:.1f} / {s['der']:.1f}" for name, s in scores.items())
+        return f"DSER / DER: {', '.join(figures)}"
+
+    def predict(self, task: Task, conversations: Sequence[Conversation]) -> list[Conversation]:
+        return list(
+            map(replace(self.predictor(task), threshold=self.settings.threshold), conversations)
+        )
+
+    def predictor(self, task: Task) -> Predictor:
+        """The model as it is now, in torch."""
+        columns, with_memory = self.columns[task.tagset], self._with_memory
+
+        def run(*arrays: Ints | Floats) -> list[Floats]:
+            inputs = (torch.from_numpy(array).to(self.device) for array in arrays)
+            with torch.no_grad(), self._autocast():
+                first, *rest = with_memory(*inputs) if with_memory else [self.model(*inputs)]
+            return [output.float().cpu().numpy() for output in (first[..., columns], *rest)]
+
+        network: Network | Remembering = lambda *inputs: run(*inputs)[0]  # noqa: E731
+        if with_memory:
+            network = Remembering(run, with_memory.layers, with_memory.width)
+        return Predictor(
+            self._encoder(task), network, task.names, self.windows, self.settings.batch
+        )
+
+    def export(self, folder: Path, quantise: bool) -> Joint:
+        settings, with_memory = self.settings, self._with_memory
+        samples, shape = self._samples(), None
+        if with_memory:  # check it with an empty memory, and with the one that this leaves
+            shape = with_memory.layers, with_memory.width
+            first = {name: batch[:1] for name, batch in samples[0].items()}
+            empty = first | {"memory": np.zeros((shape[0], 0, shape[1]), np.float32)}
+            with torch.no_grad():
+                _, memory = with_memory.cpu().eval()(*map(torch.from_numpy, empty.values()))
+            samples = [empty, *(one | {"memory": memory.numpy()} for one in (samples[1], first))]
+        graph = export_joint_graph(with_memory or self.model, settings.window, samples, quantise)
+        self.model.to(self.device)
+        (folder / GRAPH).write_bytes(graph)
+        self.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+        return Joint(self.vocabulary, self.windows, settings.threshold, settings.coding, shape)
+
+    @property
+    def export_may_fail(self) -> bool:
+        return not (self.model.own_encoder or can_fuse(self.model))
+
+    def _samples(self) -> list[Sample]:
+        """Some validation windows, long and short, on which to check an export."""
+        samples: list[Sample] = []
+        size = self.windows.size
+        for (task, *_), encoder in zip(self.groups, self._encoders, strict=True):
+            for words in (task.val[0].words, task.val[0].words[:5]):
+                tokens = encoder(words)
+                spans = overlapping(len(tokens), size, self.windows.overlap)
+                spans = spans[: max(1, _TOKENS_A_SAMPLE // size)]
+                ids, features = stack([window(tokens, *span, self.vocabulary) for span in spans])
+                samples.append({"ids": ids, "features": features})
+        return samples
+
+    def _encoder(self, task: Task) -> Encoder:
+        return Encoder(self.tokenizer, self.vocabulary, task.style, self.model.plain)
+
+    def _autocast(self) -> torch.autocast:
+        return autocast(self.device, not isinstance(self.settings, BigruSettings))

@@ -1,0 +1,69 @@
+"""The summed loss of a batch, in our coding and in the paper's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from dialact.runtime.predict import ACTS, END, INSIDE, TURN, WEIGHT
+from dialact.training.joint.batches import Example
+
+_IGNORED = -1
+
+
+def pooled_loss(
+    scores: Tensor,
+    batch: Sequence[Example],
+    columns: Sequence[Sequence[slice]],
+    boundary_weight: float,
+) -> Tensor:
+    """For each word whether an act ends, and for each act which one it is.
+
+    Acts are pooled over their words just as the decoder pools them. `columns` locates each
+    group's heads in `scores`.
+    """
+
+    def tensor(values: object) -> Tensor:
+        return torch.as_tensor(values, device=scores.device)
+
+    total = scores.new_zeros(())
+    for example, tokens in zip(batch, scores.unbind(), strict=True):
+        words = tokens[tensor(example.window.positions)]
+        chains, firsts = np.unique(example.chains, return_index=True)
+        members = tensor(chains[:, None] == example.chains)
+        heads = columns[example.group]
+        for head, acts in zip(heads, example.acts[firsts].T, strict=True):
+            own = words[:, head]
+            weights = members * own[:, WEIGHT].clamp(-30, 30).sigmoid()
+            pooled = weights @ own[:, ACTS:] / weights.sum(dim=1, keepdim=True)
+            loss = functional.cross_entropy(pooled, tensor(acts).long(), reduction="sum")
+            if example.ends is not None:
+                loss = loss + boundary_weight * functional.binary_cross_entropy_with_logits(
+                    own[:, END], tensor(example.ends).float(), reduction="sum"
+                )
+            total = total + loss / len(heads)
+    return total
+
+
+def tag_loss(
+    scores: Tensor, batch: Sequence[Example], columns: Sequence[Sequence[slice]], turn: int
+) -> Tensor:
+    """One tag a word. As in the paper's code, the token `turn` is a class of its own."""
+    total = scores.new_zeros(())
+    for group in {example.group for example in batch}:
+        for number, head in enumerate(columns[group]):
+            tags = np.full(scores.shape[:2], _IGNORED)
+            for row, example in zip(tags, batch, strict=True):
+                if example.group == group:
+                    assert example.ends is not None
+                    row[np.flatnonzero(example.window.ids == turn)] = TURN
+                    acts = ACTS + example.acts[:, number]
+                    row[example.window.positions] = np.where(example.ends, acts, INSIDE)
+            wanted = torch.as_tensor(tags, device=scores.device).flatten()
+            loss = functional.cross_entropy(
+                scores[..., head].flatten(0, 1), wanted, ignore_index=_IGNORED, reduction="sum"
+            )
+            total = total + loss / len(columns[group])
+    return total

@@ -1,0 +1,81 @@
+"""The joint model: an encoder, and a linear head for each tag set."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from dialact.text.tokens import FEATURE_SIZES
+from dialact.training.joint.bigru import Bigru
+from dialact.training.joint.longformer import Longformer
+
+
+class JointModel(nn.Module):
+    """Scores every token for every head. `runtime.predict` explains a head's columns.
+
+    A `plain` model is the paper's: it has no features, and scores a token from its state alone.
+    """
+
+    feature_parts: Tensor
+
+    def __init__(self, encoder: Any, columns: int, plain: bool) -> None:
+        super().__init__()
+        self.encoder, self.plain = encoder, plain
+        self.own_encoder = isinstance(encoder, Bigru | Longformer)
+        width = encoder.width if self.own_encoder else encoder.config.hidden_size
+        features = torch.zeros(sum(FEATURE_SIZES), word_table(encoder).shape[1])
+        self.features = nn.Parameter(features, requires_grad=not plain)
+        self.head = nn.Linear(width if plain else 2 * width, columns)
+        # Row f has a one for each part of the feature number f.
+        parts = np.unravel_index(np.arange(np.prod(FEATURE_SIZES)), FEATURE_SIZES, order="F")
+        ones = np.hstack([np.eye(n)[part] for n, part in zip(FEATURE_SIZES, parts, strict=True)])
+        self.register_buffer("feature_parts", torch.tensor(ones).float(), persistent=False)
+
+    def feature_table(self) -> Tensor:
+        """The embedding of every feature number: the sum of its parts'."""
+        with torch.autocast(self.features.device.type, enabled=False):
+            return self.feature_parts @ self.features
+
+    def forward(self, ids: Tensor, features: Tensor, mask: Tensor | None = None) -> Tensor:
+        embedded = self.embed(ids, features)
+        if self.own_encoder:
+            return self.score(self.encoder(embedded, mask))
+        output = self.encoder(inputs_embeds=embedded, attention_mask=mask)
+        return self.score(output.last_hidden_state)
+
+    def embed(self, ids: Tensor, features: Tensor) -> Tensor:
+        embedded: Tensor = self.encoder.get_input_embeddings()(ids)
+        return embedded + nn.functional.embedding(features, self.feature_table())
+
+    def score(self, states: Tensor) -> Tensor:
+        if not self.plain:
+            # Whether an act ends after a token shows as much in the next token as in this one.
+            following = torch.cat([states[:, 1:], states[:, :1]], dim=1)
+            states = torch.cat([states, following], dim=-1)
+        scores: Tensor = self.head(states)
+        return scores
+
+
+class WithMemory(nn.Module):
+    """An XLNet model that also attends to its `size` latest states from earlier windows."""
+
+    def __init__(self, model: JointModel, size: int) -> None:
+        super().__init__()
+        self.model = model
+        self.layers, self.width = model.encoder.config.n_layer, model.encoder.config.d_model
+        model.encoder.mem_len, model.encoder.reuse_len = size, None
+
+    def forward(self, ids: Tensor, features: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+        """One window. `memory` is [layers, tokens, width]."""
+        output = self.model.encoder(
+            inputs_embeds=self.model.embed(ids, features),
+            mems=memory[:, :, None].unbind(),
+            use_mems=True,
+        )
+        return self.model.score(output.last_hidden_state), torch.stack(output.mems)[:, :, 0]
+
+
+def word_table(encoder: Any) -> Tensor:
+    table: Tensor = encoder.get_input_embeddings().weight
+    return table
