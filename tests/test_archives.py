@@ -13,6 +13,7 @@ import pytest
 from filelock import FileLock
 from processes import start, until
 from samples import WRITERS, sample
+from toy import write_data
 
 from dialact.batch.cluster import PRIVATE
 
@@ -230,3 +231,17 @@ def test_ray_starts_a_cluster_of_its_own(tiny_model, tmp_path):
     run = start(*arguments, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
     assert "Failed: b.txt: it is empty" in run.communicate()[1] and run.returncode == 1
     assert results(tmp_path / "out") == ["a.jsonl"]
+
+
+def test_a_study_on_ray_gives_the_rows_that_local_workers_give(cli):
+    """It stands here so that no two test files start clusters at once."""
+    write_data(Path("data"))
+    Path("recipe.toml").write_text('data = "data"\narchitecture = "cnn"\nepochs = 1\nseeds = 2')
+    rows = []
+    for folder, *flags in (["local"], ["on-ray", "--ray"]):
+        assert (
+            start("study", "run", "recipe.toml", "-o", folder, "--workers", 2, *flags).wait() == 0
+        )
+        lines = Path(folder, "runs.jsonl").read_text().splitlines()
+        rows.append([(row["run"], row["scores"]) for row in map(json.loads, lines)])
+    assert rows[0] == rows[1] and len(rows[0]) == 2

@@ -128,25 +128,37 @@ def test_the_point_past_which_more_does_not_help(compare):
     assert compare("--json").records[0]["plateau"] == {"a": None}
 
 
+def test_a_plateau_that_rests_on_too_few_runs_says_so(compare):
+    rows = {3: (44, 50, 56), 15: (68, 68.5, 68.5), 50: (73, 74, 73)}
+    text = "".join(f"{a},{score}\n" for a, scores in rows.items() for score in scores)
+    Path("runs.csv").write_text(f"a,score\n{text}")
+    assert compare().out.endswith("no gain that holds, but 50 leads it by 5: add seeds to tell.\n")
+
+
 def test_two_ways_with_an_interaction(compare):
     save({"x,p": 70, "x,q": 71, "y,p": 73, "y,q": 72})
     [result] = compare("--by", "b", "--json").records
     found = {row["effect"]: row["p_corrected"] < 0.001 for row in result["anova"]}
     assert found == {"a": True, "b": False, "a by b": True}
+    assert result["pairs"][0]["test"] == "ANOVA" and result["pairs"][0]["holds"]
     assert "The effect of a depends on b" in result["conclusion"]
 
 
-@pytest.mark.parametrize("levels", ["xy", "xyz"])
-def test_runs_that_do_not_vary(compare, levels):
+@pytest.mark.parametrize(("levels", "ending"), [("xy", "The difference does not"), ("xyz", "Not")])
+def test_runs_that_do_not_vary(compare, levels, ending):
     Path("runs.csv").write_text("a,score\n" + "".join(f"{a},70\n" for a in levels) * 6)
     [result] = compare("--json").records
-    assert not result["holds"] and "does not hold" in compare().out
+    assert not result["holds"] and compare().out.splitlines()[-1].startswith(ending)
 
 
 def test_shuffled_rows_and_a_european_spreadsheet_give_the_same(compare):
     save({"x": 70, "y": 70.1})
     wanted, (header, *rows) = compare().out, Path("runs.csv").read_text().splitlines()
-    text = "\r\n".join([header, *rows[:10], "", *rows[:9:-1]]).replace(",", ";").replace(".", ",")
+    text = (
+        "\r\n".join(["sep=;", header, *rows[:10], "", *rows[:9:-1]])
+        .replace(",", ";")
+        .replace(".", ",")
+    )
     Path("runs.csv").write_text(text, "utf-16")
     assert compare().out == wanted
 
@@ -155,8 +167,8 @@ def test_shuffled_rows_and_a_european_spreadsheet_give_the_same(compare):
     ("content", "flags", "phrase"),
     [
         ("a,score\nx,1\nx,2\nx,3\ny,1\ny,2\n", "", "unpaired: a 'x' has 3, and a 'y' has 2"),
-        ("a,seed,score\nx,1,1\nx,2,2\ny,1,1\ny,3,1\n", "", "none with seed 2"),
-        ("a,seed,score\nx,1,1\nx,2,2\ny,1,1\ny,2,\n", "", "none with seed 2"),
+        ("a,Seed,score\nx,1,1\nx,2,2\ny,1,1\ny,3,1\n", "", "none with Seed 2"),
+        ("a,seed,score\nx,1,1\nx,2,2\ny,1,1\ny,2,\n", "", "line 5: this run has no score"),
         ("a,seed,score\nx,1,1\nx,1,2\ny,1,1\n", "", "line 3: a second run"),
         ("a,score\nx,1\nx,2\ny,1\ny,2\n", "", "too few runs"),
         ("a,score\nx,1\nx,2\n", "", "nothing to compare"),

@@ -17,6 +17,15 @@ def test_version_1_of_the_model_folder_and_the_segment_record(cli, tiny_model):
     assert found == [pytest.approx(record, abs=0.02) for record in stored]
 
 
+@pytest.mark.parametrize("kind", ["sentence", "memory", "turn"])
+def test_version_2_of_the_model_folder(cli, tiny_model, kind):
+    model = tiny_model.with_name(f"model-v2-{kind}")
+    path = model.with_suffix(".jsonl")
+    flags = ["--keep-segments"] * (kind == "sentence")
+    found = cli("tag", path, "--model", model, "--format", "jsonl", *flags).records
+    assert found == [pytest.approx(record, abs=0.02) for record in dialact.read(path).records()]
+
+
 def edit(**changes):
     return lambda path: path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 

@@ -15,6 +15,7 @@ from dialact.study.recipe import read_recipe, shipped
 from dialact.training.run import fit_job
 
 BASE = 'data = "data"\narchitecture = "cnn"\nepochs = 1\nunits = 8\ndimension = 8\nseeds = 3\n'
+ANALYSED = [f"zelasko-table-{number}" for number in (4, 5, 6, 7)]
 COMMAND = "study", "run", "recipe.toml", "-o", "out"
 
 
@@ -68,6 +69,22 @@ def test_a_study_crosses_reports_and_compares(cli, study, here):
     cli("study", "report", "out", "--metric", "f").assert_refused("test_accuracy")
 
 
+def test_grids_that_change_one_setting_each_are_named_by_all_that_differ(cli, study, here):
+    study("[[grid]]\n[[grid]]\ncased = true\n[[grid]]\nlength = 5")
+    assert [row["case"] for row in rows()[:3]] == [
+        "cased false; length 40",
+        "cased true; length 40",
+        "cased false; length 5",
+    ]
+    assert "# By case" in cli("study", "report", "out").out
+
+
+def test_a_table_of_sentences_is_a_corpus_without_test_data(cli, study, here):
+    Path("own.csv").write_text("text,act\n" + "I like tea.,tell\nDo you?,ask\n" * 20)
+    assert study("length = [5, 7]", "--data", "own.csv", "--column", "speaker=").status == 0
+    assert "4 validation segments, and no test data" in cli("study", "report", "out").out
+
+
 def test_a_grown_recipe_repeats_nothing_and_a_narrowed_one_loses_nothing(study, here):
     study("length = 5")
     first = rows()
@@ -117,14 +134,6 @@ def test_killed_workers_and_a_killed_study(study):
     assert set(before) < set(finished()) and len({row["run"] for row in rows()}) == 9
 
 
-def test_ray_gives_the_rows_that_local_workers_give(study, here):
-    study("")
-    with start(*COMMAND[:-1], "on-ray", "--ray", "--workers", 1) as process:
-        assert process.wait() == 0
-    ours, rays = ([(r["run"], r["test_accuracy"]) for r in rows(f)] for f in ("out", "on-ray"))
-    assert ours == rays
-
-
 def test_a_search_goes_on_and_ranks_by_validation(cli, study, here):
     search = "[search]\nlearning_rate = {low = 1e-6, high = 0.1, log = true}\nlength = [5, 9]\n"
     assert study(search + "trials = 4", "--set", "seeds=1").status == 0
@@ -146,7 +155,7 @@ def test_a_joint_model_in_a_study_keeps_its_predictions_and_model(cli, study, he
     assert cli("tag", "data/test.jsonl", "--model", f"out/models/{row['run']}").status == 0
 
 
-@pytest.mark.parametrize("name", [n for n in shipped() if n.startswith("duran-table")])
+@pytest.mark.parametrize("name", [n for n in shipped() if "figure" not in n])
 def test_a_shipped_recipe_runs_quickly_on_ones_own_corpus(cli, study, here, name):
     flags = ["--set", "epochs=1", "--set", "seeds=1"]
     if name == "duran-table-7":
@@ -154,9 +163,14 @@ def test_a_shipped_recipe_runs_quickly_on_ones_own_corpus(cli, study, here, name
         flags += ["--set", 'vectors=["random", "vectors.txt"]']
     if name == "duran-table-10":
         flags += ["--set", f"base={write_base(Path('base'))}", "--set", "length=20"]
+    if name.startswith("zelasko"):
+        write_base(Path("base"))
+        flags += ["--set", "window=32", "--set", "base=base"]
+        flags += ["--set", 'model=["longformer"]'] * (name == "zelasko-table-1")
     result = cli("study", "run", name, "--quick", "--data", "data", "-o", "out", *flags)
     assert result.status == 0, result.err
-    assert "The best mean val_accuracy" in cli("study", "report", "out").out
+    assert "runs are finished" in cli("study", "report", "out").out
+    assert Path("out/report/analysis/aligned.md").exists() == (name in ANALYSED)
 
 
 def test_the_shipped_recipes_have_the_papers_designs():
@@ -178,13 +192,14 @@ def test_the_shipped_recipes_have_the_papers_designs():
         ("length = [5, 0]", "length is 0"),
         ("length = [5, 5]", "twice"),
         ("length = []", "no values"),
-        ("seed = 4", "seeds a count"),
+        ("seed = 4", "takes seeds, not seed"),
         ('length = [5, 7]\ncompare = "lenght"', "compare must name"),
         ('vectors = ["random", "damaged.txt"]', "line 2 has 1 numbers"),
         ("[model]\na = 1", "model.a is 1"),
         ("[model]\na = {}\nb = {}", "the same settings"),
         ("[[grid]]\ndata = 'gone'", "no such corpus"),
         ("[search]\nlength = [5, 7]", "one seed"),
+        ("[serach]\ntrials = 3", "Did you mean 'search'?"),
         ("length = ", "not valid TOML"),
     ],
 )

@@ -69,7 +69,7 @@ def _stats(options: Namespace) -> None:
             ((name, facts["conversations"][name], facts["sentences"][name]) for name in splits),
         ),
         table(
-            ("Vocabulary", f"% of tokens ({first})", "Mean uses of the added words"),
+            ("Vocabulary", f"% of tokens ({first})", "Mean uses of a word since the row above"),
             (row.values() for row in facts["by_vocabulary"]),
             places=1,
         ),
@@ -79,7 +79,8 @@ def _stats(options: Namespace) -> None:
             places=1,
         ),
         table(
-            ("Tag", "Sentences", "%"), ((a, n, 100 * n / total) for a, n in facts["acts"].items())
+            ("Tag", "Sentences (all splits)", "%"),
+            ((a, n, 100 * n / total) for a, n in facts["acts"].items()),
         ),
     )
     page.write(sys.stdout)

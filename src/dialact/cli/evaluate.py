@@ -16,12 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     add("reference", metavar="REFERENCE", help="a labelled transcript")
     add("prediction", metavar="PREDICTION", help="the same words with a system's segments and acts")
     add("--json", action="store_true", help="print one JSON object")
-    add(
-        "--decoder",
-        choices=("resumption", "paper"),
-        default="resumption",
-        help="paper: as Żelasko et al., give an interrupted piece the next act in time",
-    )
+    inputs.add_decoder_flag(parser)
     add("--count-turns", action="store_true", help="as Żelasko et al., count TURN as a tag in F1")
     add(
         "--bootstrap",

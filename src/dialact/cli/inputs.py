@@ -15,6 +15,15 @@ def add_model_flags(parser: ArgumentParser) -> None:
     add("--keep-segments", action="store_true", help="label each row as one segment")
 
 
+def add_decoder_flag(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--decoder",
+        choices=("resumption", "paper"),
+        default="resumption",
+        help="paper: as Żelasko et al., give an interrupted piece the next act in time",
+    )
+
+
 def add_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading, where dialact's own choice is wrong").add_argument
     add(

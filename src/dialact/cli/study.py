@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
+from dialact.cli import inputs
 from dialact.cli.flags import add_action, add_set_flag
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
@@ -37,6 +38,7 @@ def configure(parser: ArgumentParser) -> None:
         default=[],
         help="also store each run's predictions or model; repeatable",
     )
+    inputs.add_flags(running)
 
     add = action("report", "Write a study's tables, plots and statistics.").add_argument
     add("study", type=Path, metavar="DIR", help="the study's folder")
@@ -54,7 +56,9 @@ def configure(parser: ArgumentParser) -> None:
         metavar="COLUMN=VALUE[,VALUE]",
         help="use only these rows; repeatable",
     )
-    add("--pair", metavar="COLUMN", help="pair runs by this; default: seed if present, else order")
+    add(
+        "--pair", metavar="COLUMN", help="pair runs by these, or `order`; default: seed, if present"
+    )
     add("--rope", type=float, default=0.05, help="a difference too small to matter (default: 0.05)")
     add(
         "--wilcoxon",
@@ -65,9 +69,28 @@ def configure(parser: ArgumentParser) -> None:
     add("--better", choices=("higher", "lower"), help="default: lower for errors and losses")
     add("--json", action="store_true", help="print one JSON object")
 
+    analysing = action("analyse", "Show where one or two systems' predictions go wrong.")
+    add = analysing.add_argument
+    add("reference", metavar="REFERENCE", help="a labelled transcript")
+    add("first", metavar="PREDICTION", help="a system's segments and acts")
+    add("second", nargs="?", metavar="PREDICTION", help="another's, to set against the first")
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write")
+    inputs.add_decoder_flag(analysing)
+    inputs.add_flags(analysing)
+
+    timing = action("timing", "Time models by window size, on one conversation.")
+    add = timing.add_argument
+    add("transcript", metavar="INPUT", help="its first conversation is timed")
+    add("--model", type=Path, action="append", required=True, metavar="DIR", help="repeatable")
+    add("--conversation", metavar="ID", help="time this one instead")
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write")
+    inputs.add_flags(timing)
+
 
 def run(options: Namespace) -> None:
-    {"list": _list, "run": _run, "report": _report, "compare": _compare}[options.action](options)
+    if options.action != "list":
+        require("study", f"`dialact study {options.action}`")
+    _ACTIONS[options.action](options)
 
 
 def _list(options: Namespace) -> None:
@@ -82,7 +105,6 @@ def _list(options: Namespace) -> None:
 
 
 def _run(options: Namespace) -> None:
-    require("study", "a study")
     require("train", "a study")
     if options.ray:
         require("ray", "--ray")
@@ -93,12 +115,20 @@ def _run(options: Namespace) -> None:
     data = options.data
     own = data is not None and (data.is_file() or any(data.glob("train.*")))
     recipe = read_recipe(options.recipe, options.quick, dict(options.set), own)
-    corpora = {case.data: data if own else _corpus(case.data, data) for case in recipe.cases}
+    paths = {case.data: data if own else _corpus(case.data, data) for case in recipe.cases}
 
     from dialact.study.run import Means, run_study
+    from dialact.study.work import Corpus
 
+    corpora = {
+        name: Corpus(path.resolve(), inputs.reading(options)) for name, path in paths.items()
+    }
     means = Means(options.workers, options.ray, options.keep)
-    store = run_study(recipe, corpora, options.output, means)
+    try:
+        store = run_study(recipe, corpora, options.output, means)
+    except KeyboardInterrupt:
+        print("Stopped. Run the same command to go on.", file=sys.stderr)
+        raise
     if failed := sum(bool(row.error) for row in store.current):
         raise DialactError(
             f"{failed} of {store.planned} runs failed; {options.output / 'runs.csv'} says why. "
@@ -120,7 +150,6 @@ def _corpus(name: str, parent: Path | None) -> Path:
 
 
 def _report(options: Namespace) -> None:
-    require("study", "a report")
     from dialact.study.report import write_report
     from dialact.study.store import Store
 
@@ -130,7 +159,6 @@ def _report(options: Namespace) -> None:
 
 
 def _compare(options: Namespace) -> None:
-    require("study", "a comparison")
     from dialact.stats.compare import Choices, compare
     from dialact.stats.runs import read_runs, selected
     from dialact.study.findings import findings
@@ -142,3 +170,44 @@ def _compare(options: Namespace) -> None:
         print(json.dumps(result, allow_nan=False))
     else:
         findings(result).write(sys.stdout)
+
+
+def _analyse(options: Namespace) -> None:
+    from dialact.formats.transcript import open_transcript
+    from dialact.study.analysis import write_analysis
+
+    names = [name for name in (options.first, options.second) if name]
+    if len(set(names)) < len(names):
+        raise DialactError("the two predictions are the same file")
+    references, *predictions = (
+        list(open_transcript(name, inputs.reading(options), labelled=True))
+        for name in (options.reference, *names)
+    )
+    stems = [Path(name).stem for name in names]
+    systems = dict(zip(stems if len(set(stems)) == len(stems) else names, predictions, strict=True))
+    write_analysis(references, systems, options.decoder == "paper", options.output).write(
+        sys.stdout
+    )
+    print(f"Written to {options.output}", file=sys.stderr)
+
+
+def _timing(options: Namespace) -> None:
+    from dialact.formats.transcript import open_transcript
+    from dialact.study.timing import write_timing
+
+    transcript = open_transcript(options.transcript, inputs.reading(options))
+    chosen = next((c for c in transcript if options.conversation in (None, c.id)), None)
+    if chosen is None:
+        raise DialactError(f"{transcript.name} has no conversation {options.conversation!r}")
+    write_timing(chosen, options.model, options.output).write(sys.stdout)
+    print(f"Written to {options.output}", file=sys.stderr)
+
+
+_ACTIONS = {
+    "list": _list,
+    "run": _run,
+    "report": _report,
+    "compare": _compare,
+    "analyse": _analyse,
+    "timing": _timing,
+}

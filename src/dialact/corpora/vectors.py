@@ -64,7 +64,7 @@ def load_vectors(source: str, words: Collection[str], dimension: int = 0) -> dic
                 np.save(file, table)
     except (ValueError, EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise DialactError(
-            f"{path}: not a whole file of word vectors: {error}. Download it again."
+            f"{path}: cannot read word vectors: {error}. Mend the file, or download it again."
         ) from None
     table = np.load(kept)
     if dimension > table.shape[1]:

@@ -51,8 +51,8 @@ def count(
         for counter in (counts.reference_tags, counts.predicted_tags, counts.right_tags):
             counter[TURN] += turns
 
-    wanted, given = _spans(reference), _spans(prediction)
-    found = _spans(decode_as_paper(prediction.words, tags)) if paper_decoder else given
+    wanted, given = spans(reference), spans(prediction)
+    found = spans(decode_as_paper(prediction.words, tags)) if paper_decoder else given
     counts.reference_acts.update(wanted.values())
     counts.predicted_acts.update(act for act in found.values() if act != INSIDE)
     totals = counts.totals
@@ -71,10 +71,10 @@ def count(
     return counts
 
 
-def _spans(segments: Iterable[Segment]) -> dict[tuple[int, int], str]:
-    spans = {}
+def spans(segments: Iterable[Segment]) -> dict[tuple[int, int], str]:
+    found = {}
     start = 0
     for segment in segments:
-        spans[start, start + len(segment.words)] = segment.act or INSIDE
+        found[start, start + len(segment.words)] = segment.act or INSIDE
         start += len(segment.words)
-    return spans
+    return found

@@ -28,8 +28,8 @@ def evaluate(
     """The object that `dialact evaluate --json` prints."""
     counts = []
     hashed = hashlib.sha256()
-    for reference, prediction in _pairs(list(references), list(predictions)):
-        _check_words(reference, prediction)
+    for reference, prediction in paired(list(references), list(predictions)):
+        check_words(reference, prediction)
         hashed.update(
             json.dumps([(s.speaker, s.text, s.act, s.resumed) for s in reference]).encode()
         )
@@ -61,7 +61,7 @@ def evaluate(
     }
 
 
-def _pairs(
+def paired(
     references: list[Conversation], predictions: list[Conversation]
 ) -> Iterator[tuple[Conversation, Conversation]]:
     if len(references) == len(predictions) == 1:  # their ids may be just their files' names
@@ -78,7 +78,7 @@ def _pairs(
         yield wanted[name], found[name]
 
 
-def _check_words(reference: Conversation, prediction: Conversation) -> None:
+def check_words(reference: Conversation, prediction: Conversation) -> None:
     wanted, found = ([word.text for word in c.words] for c in (reference, prediction))
     if wanted == found:
         return

@@ -29,11 +29,23 @@ def scores(counts: Sequence[Counts]) -> dict[str, float]:
 
 def intervals(counts: Sequence[Counts], resamples: int, seed: int) -> dict[str, list[float]]:
     """95% percentile intervals, from drawing whole conversations with replacement."""
-    chance = np.random.default_rng(seed)
-    size = len(counts)
-    draws = chance.multinomial(size, np.full(size, 1 / size), resamples).astype(np.float64)
-    weighted = _weighted(counts, draws)
+    weighted = _weighted(counts, _draws(len(counts), resamples, seed))
     return {name: np.percentile(values, [2.5, 97.5]).tolist() for name, values in weighted.items()}
+
+
+def paired_bootstrap(
+    first: Sequence[Counts], second: Sequence[Counts], resamples: int, seed: int
+) -> dict[str, tuple[float, float, float]]:
+    """For the second system minus the first: the 95% interval's ends, and a two-sided p."""
+    draws = _draws(len(first), resamples, seed)
+    before, after = _weighted(first, draws), _weighted(second, draws)
+    tests = {}
+    for name in before.keys() & after.keys():
+        changes = after[name] - before[name]
+        rarer = min((changes <= 0).sum(), (changes >= 0).sum())
+        low, high = np.percentile(changes, [2.5, 97.5]).tolist()
+        tests[name] = low, high, min(1.0, 2 * (1 + int(rarer)) / (1 + resamples))
+    return tests
 
 
 def per_act(counts: Sequence[Counts]) -> dict[str, dict[str, float]]:
@@ -52,6 +64,11 @@ def per_act(counts: Sequence[Counts]) -> dict[str, dict[str, float]]:
             "f1": 2 * right / (wanted + found),
         }
     return table
+
+
+def _draws(size: int, resamples: int, seed: int) -> Array:
+    chance = np.random.default_rng(seed)
+    return chance.multinomial(size, np.full(size, 1 / size), resamples).astype(np.float64)
 
 
 def _weighted(counts: Sequence[Counts], weights: Array) -> dict[str, Array]:

@@ -35,11 +35,14 @@ def _axes(path: Path, title: str, width: float = 7, height: float = 4.2) -> Iter
 def means(
     path: Path,
     title: str,
-    labels: tuple[str, str],
+    labels: tuple[str, str, str],
     series: Mapping[str, Mapping[str, Sequence[float]]],
     positions: Mapping[str, float] | None,
 ) -> None:
-    """Each series' mean and deviation at each level: lines if the levels have `positions`."""
+    """Each series' mean and deviation at each level: lines if the levels have `positions`.
+
+    `labels` name the levels, the values and the series.
+    """
     levels = list(dict.fromkeys(level for points in series.values() for level in points))
     height = 4.2 if positions else max(2.4, 1.2 + len(levels) * (0.25 + 0.08 * len(series)))
     with _axes(path, title, height=height) as axes:
@@ -64,4 +67,24 @@ def means(
             axes.set(xlabel=labels[1], ylabel=labels[0], ylim=(len(levels) - 0.5, -0.5))
         axes.grid(alpha=0.25)
         if len(series) > 1:
-            axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+            axes.legend(title=labels[2], frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def matrix(
+    path: Path,
+    title: str,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    percents: Sequence[Sequence[float]],
+) -> None:
+    """A confusion matrix, with the reference down the side."""
+    with _axes(path, title, 3 + 0.35 * len(columns), 2.5 + 0.35 * len(rows)) as axes:
+        axes.imshow(percents, cmap="Blues", vmin=0, vmax=100)
+        axes.set_yticks(range(len(rows)), [row[:_LONGEST_LABEL] for row in rows])
+        axes.set_xticks(range(len(columns)), [c[:_LONGEST_LABEL] for c in columns], rotation=90)
+        axes.set(ylabel="Reference", xlabel="Predicted")
+        for y, row in enumerate(percents):
+            for x, value in enumerate(row):
+                if round(value):
+                    ink = "white" if value > 55 else "black"
+                    axes.text(x, y, f"{value:.0f}", ha="center", va="center", color=ink, size=8)

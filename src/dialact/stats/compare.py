@@ -16,7 +16,7 @@ from dialact.stats.pairs import ALPHA, bayesian, effect, wilcoxon
 from dialact.stats.runs import Array, Run, as_numbers, pair
 
 _LOWER_IS_BETTER = re.compile(
-    r"(?i)(?<![a-z])(ds?er|(seg|joint)?wer|loss|err(or)?|seconds)(?![a-z])"
+    r"(?i)(?<![a-z])(ds?er|(seg|joint)?wer|loss|err(or)?|seconds|perplexity)(?![a-z])"
 )
 _FEWEST_FOR_WILCOXON = 6  # with five pairs, the smallest exact p is 1/16
 _MOST_LEVELS_ALL_BAYESIAN = 4  # the test takes half a second a pair
@@ -55,11 +55,7 @@ def compare(runs: Sequence[Run], by: list[str], metric: str, choices: Choices) -
             factors.append(_Factor(name, paired.levels[axis], margins, overall, better, choices))
         sentences = [factor.verdict(metric) for factor in factors]
         plateaus = {factor.name: factor.plateau() for factor in factors}
-    sentences += [
-        f"Raising {name} past {level} brings no gain that holds."
-        for name, level in plateaus.items()
-        if level is not None
-    ]
+    sentences += [f.plateau_text(level) for f in factors if (level := plateaus[f.name]) is not None]
     if len(by) > 1 and (p := effects[2]["p_corrected"]) is not None and p < ALPHA:
         sentences.append(f"The effect of {by[0]} depends on {by[1]} ({p_text(p)}).")
     return {
@@ -75,7 +71,7 @@ def compare(runs: Sequence[Run], by: list[str], metric: str, choices: Choices) -
         "plateau": plateaus,
         "holds": any(row["holds"] for factor in factors for row in factor.pairs.values()),
         "notes": _notes(runs, by, metric, paired.by, scores, choices.rope),
-        "conclusion": " ".join(sentences),
+        "conclusion": "\n".join(sentences),
     }
 
 
@@ -125,13 +121,18 @@ class _Factor:
         self.pairs: dict[tuple[int, int], dict[str, Any]] = {}
         for i, j in combinations(range(len(levels)), 2):
             first, second = self.scores[i], self.scores[j]
-            p = wilcoxon(first, second, choices.wilcoxon) if tukey is None else float(tukey[i, j])
+            if tukey is not None:
+                test, p = "Tukey", float(tukey[i, j])
+            elif overall is not None:  # of two levels, the ANOVA says which differ
+                test, p = "ANOVA", overall
+            else:
+                test, p = "Wilcoxon", wilcoxon(first, second, choices.wilcoxon)
             self.pairs[i, j] = {
                 "factor": name,
                 "first": levels[i],
                 "second": levels[j],
                 **effect(first, second),
-                "test": "wilcoxon" if tukey is None else "tukey",
+                "test": test,
                 "p": 1.0 if math.isnan(p) else p,
                 "bayes": None,
                 "holds": None,
@@ -144,19 +145,33 @@ class _Factor:
     def plateau(self) -> str | None:
         """Of three or more numbers, the smallest that no larger one beats, unless the largest."""
         size = len(self.levels)
-        if size < 3 or not as_numbers(self.levels):
+        if size < 3 or self.overall is None or not as_numbers(self.levels):
             return None
         for i in range(size - 1):
             if not any(self._beats(j, i) for j in range(i + 1, size)):
                 return self.levels[i]
         return None
 
+    def plateau_text(self, level: str) -> str:
+        """A gain that does not hold may still be there, so say when the runs hint at one."""
+        text, i = (
+            f"Raising {self.name} past {level} brings no gain that holds",
+            self.levels.index(level),
+        )
+        if i < self.best and self._chance(row := self._tested(i, self.best)) >= 1 - ALPHA:
+            text += (
+                f", but {row['second']} leads it by {abs(row['difference']):.3g}: add seeds to tell"
+            )
+        return f"{text}."
+
     def verdict(self, metric: str) -> str:
         best, others = self.best, [i for i in range(len(self.levels)) if i != self.best]
         winner = f"{self.name} {self.levels[best]}"
         if len(others) == 1:
             return self._verdict_of_two(winner, self.levels[others[0]], metric)
-        overall = "the runs don't vary" if self.overall is None else f"ANOVA {p_text(self.overall)}"
+        if self.overall is None:
+            return f"Not tested: the differences by {self.name} are the same in every run."
+        overall = f"ANOVA {p_text(self.overall)}"
         beaten = [self.levels[i] for i in others if self._beats(best, i)]
         rest = [self.levels[i] for i in others if not self._beats(best, i)]
         if not beaten:
@@ -172,12 +187,16 @@ class _Factor:
 
     def _verdict_of_two(self, winner: str, loser: str, metric: str) -> str:
         row = self.pairs[0, 1]
-        evidence = f"Wilcoxon {p_text(row['p'])}, Bayesian probability {self._chance(row):.2f}"
+        evidence = f"{row['test']} {p_text(row['p'])}, Bayesian probability {self._chance(row):.2f}"
         lead = f"{abs(row['difference']):.3g} in {metric} ({evidence})"
+        if not round(row["difference"], 9):
+            return (
+                f"The difference does not hold: {winner} and {loser} have the same mean {metric}."
+            )
         if row["holds"]:
             return f"The difference holds: {winner} is better than {loser} by {lead}."
         text = f"The difference does not hold: {winner} leads {loser} by {lead}."
-        if self.scores.shape[1] < _FEWEST_FOR_WILCOXON:
+        if row["test"] == "Wilcoxon" and self.scores.shape[1] < _FEWEST_FOR_WILCOXON:
             text += f" With under {_FEWEST_FOR_WILCOXON} runs each, none could: add seeds."
         return text
 
@@ -188,7 +207,7 @@ class _Factor:
 
     def _classical(self, row: dict[str, Any]) -> bool:
         overall = self.overall is not None and self.overall < ALPHA
-        return bool(row["p"] < ALPHA and (overall or row["test"] == "wilcoxon"))
+        return bool(row["p"] < ALPHA and (overall or row["test"] == "Wilcoxon"))
 
     def _tested(self, i: int, j: int) -> dict[str, Any]:
         row = self.pairs[i, j]

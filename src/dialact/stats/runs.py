@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -38,8 +39,11 @@ def read_runs(paths: Sequence[Path]) -> list[Run]:
     runs = []
     for path in paths:
         try:
-            lines = Source(path).lines
-            header = next(line for line in lines if line.strip())
+            if path.is_file() and not path.stat().st_size:
+                raise DialactError("it is empty")
+            # Excel may name its separator on a line of its own.
+            lines = ["\n" if re.match(r"sep=.$", line) else line for line in Source(path).lines]
+            header = next((line for line in lines if line.strip()), "")
             separator = max(",;\t", key=header.count)
             reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
             (_, names), *rows = (
@@ -82,7 +86,8 @@ def pair(runs: Sequence[Run], by: Sequence[str], metric: str, key: str | None) -
     """Match each setting's runs with the others': by `key`, else by seed, else by their order."""
     if len({*by, metric}) <= len(by) or len(by) > 2:
         raise DialactError("give one or two columns to compare by, and another as the metric")
-    key = key or ("seed" if all("seed" in run.cells for run in runs) else None)
+    seed = next((name for name in runs[0].cells if name.lower() == "seed"), None)
+    key = None if key == "order" and key not in runs[0].cells else key or seed
     settings = list(zip(*(_column(runs, name) for name in by), strict=True))
     keys = list(zip(*(_column(runs, name) for name in key.split(",")), strict=True)) if key else []
     levels = [_ordered(values) for values in zip(*settings, strict=True)]
@@ -102,8 +107,11 @@ def pair(runs: Sequence[Run], by: Sequence[str], metric: str, key: str | None) -
     cells: dict[tuple[str, ...], dict[object, float]] = {s: {} for s in product(*levels)}
     for number, text in enumerate(_column(runs, metric)):
         run, cell = runs[number], cells[settings[number]]
-        if key and text.lower() in _MISSING:  # a failed run; its partners will be missed below
-            continue
+        if text.lower() in _MISSING:
+            raise DialactError(
+                f"{run.place}: this run has no {metric}, which leaves others unpaired. "
+                "Run it again, or remove it and its partners."
+            )
         if (own := ", ".join(keys[number]) if key else len(cell)) in cell:
             raise DialactError(
                 f"{run.place}: a second run with {named(settings[number])} and {key} {own}. "
@@ -116,7 +124,8 @@ def pair(runs: Sequence[Run], by: Sequence[str], metric: str, key: str | None) -
             detail = f"none with {key} {lacking[0]}" if key else "they are paired by their order"
             raise DialactError(
                 f"the runs are unpaired: {named(fullest)} has {len(cells[fullest])}, and "
-                f"{named(setting)} has {len(cell)} ({detail}). Give every setting the same runs."
+                f"{named(setting)} has {len(cell)} ({detail}). Give every setting the same runs"
+                + (", or use --pair order." if key and len(cell) == len(cells[fullest]) else ".")
             )
     if not FEWEST_RUNS <= (count := len(cells[fullest])) <= _MOST_RUNS:
         raise DialactError(

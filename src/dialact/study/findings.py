@@ -45,10 +45,15 @@ def findings(result: dict[str, Any]) -> Document:
         pairs = [row for row in result["pairs"] if row["factor"] == factor and row["bayes"]]
         columns = (
             *(f"A: {factor}", "B", "A - B", "95% interval", "Cohen's dz", "Power"),
-            *(f"{pairs[0]['test'].title()} p", "P(A > B)", "P(equal)", "P(B > A)", "Holds"),
+            *(f"{pairs[0]['test']} p", "P(A > B)", "P(equal)", "P(B > A)", "Holds"),
         )
         page.add(table(columns, (_pair(row, places) for row in pairs)))
-    page.add(*result["notes"], result["conclusion"])
+    if any(row["test"] == "Tukey" for row in result["pairs"]):
+        page.add(
+            "Intervals and power are for one paired difference. Tukey's test is unpaired, pools "
+            "the variance and allows for all the pairs, so it is often stricter."
+        )
+    page.add(*result["notes"], *result["conclusion"].splitlines())
     return page
 
 

@@ -1,19 +1,22 @@
 """A study's recipe: settings, of which those given as lists are crossed, and seeds."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from itertools import product
 from math import prod
 from pathlib import Path
 from typing import Any
 
 from dialact.core.errors import DialactError
+from dialact.study.store import label
 from dialact.training.architectures import KEYS, read_toml, resolve
 from dialact.training.settings import Settings
 
 SHIPPED = Path(__file__).with_name("recipes")
 
-_FIGURES = {
+_ALIASES = {
+    "zelasko-table-7": "zelasko-table-6",
     "duran-figure-2": "duran-table-4",
     "duran-figure-3": "duran-table-5",
     "duran-figure-4": "duran-table-7",
@@ -43,11 +46,13 @@ class Recipe:
     tags: list[str]  # those whose F1 the report lists
     trials: int  # of a search, for each case
     space: dict[str, Any]
+    metric: str  # that the report tests, if not the usual one
+    analyse: bool  # the report analyses the first seed's predictions
 
 
 def shipped() -> dict[str, Path]:
     paths = {path.stem: path for path in sorted(SHIPPED.glob("*.toml"), key=_numbered)}
-    return paths | {figure: paths[table] for figure, table in _FIGURES.items() if table in paths}
+    return paths | {alias: paths[name] for alias, name in _ALIASES.items()}
 
 
 def read_recipe(name: str, quick: bool, overrides: Mapping[str, Any], one_corpus: bool) -> Recipe:
@@ -61,7 +66,8 @@ def read_recipe(name: str, quick: bool, overrides: Mapping[str, Any], one_corpus
             raise DialactError("it has no [quick] table. Leave out --quick.")
         fewer = _table(fields.pop("quick", {}), "quick")
         forced = (fewer if quick else {}) | dict(overrides)
-        return _recipe({"title": path.stem} | fields, forced, one_corpus)
+        fields["title"] = f"{fields.get('title', path.stem)}{' (quick form)' * quick}"
+        return _recipe(fields, forced, one_corpus)
     except DialactError as error:
         raise DialactError(f"{name}: {error}") from None
 
@@ -73,19 +79,22 @@ def _recipe(fields: dict[str, Any], forced: dict[str, Any], one_corpus: bool) ->
     title, grids = str(take("title", "")), take("grid", [{}])
     compare, tags = _listed(take("compare", [])), _listed(take("tags", []))
     space = dict(_table(take("search", {}), "search"))
-    trials = space.pop("trials", 20) if space else 0
+    trials = forced.pop("trials", space.pop("trials", 20)) if space else 0
+    metric, analyse = str(take("metric", "")), bool(take("analyse", False))
     fields.setdefault("seeds", 1 if space else _DEFAULT_SEEDS)
     cases = [c for grid in _listed(grids) for c in _cases(fields | _table(grid, "grid"), forced)]
     if one_corpus:
         cases = [case for case in cases if case.data == cases[0].data]
-    cases = _with_columns(cases)
+    cases = _with_columns(cases, merge=not compare)
     columns = list(cases[0].varied)
     if len(compare) > 2 or set(compare) - {*columns, *fields, *forced, *KEYS, *_keys(grids)}:
         raise DialactError(f"compare must name one or two of {', '.join(columns)}")
     compare = [column for column in compare if column in columns] or columns[-1:]
     if space:
         _check_search(trials, space, cases)
-    return Recipe(title, cases, compare, list(map(str, tags)), trials, space)
+    if analyse and (space or len(cases) > 2 or len({case.data for case in cases}) > 1):
+        raise DialactError("analyse needs one corpus, and one or two combinations of settings")
+    return Recipe(title, cases, compare, list(map(str, tags)), trials, space, metric, analyse)
 
 
 def _cases(fields: dict[str, Any], forced: dict[str, Any]) -> Iterator[Case]:
@@ -94,7 +103,9 @@ def _cases(fields: dict[str, Any], forced: dict[str, Any]) -> Iterator[Case]:
     seeds = _seeds(fields.pop("seeds"))
     axes = []
     for key, value in fields.items():
-        if isinstance(value, dict) and key not in KEYS:
+        if isinstance(value, dict):
+            if close := get_close_matches(key, ("search", "quick", "grid"), 1, 0.75):
+                raise DialactError(f"unknown table {key!r}. Did you mean {close[0]!r}?")
             axes.append([(key, name, _table(own, f"{key}.{name}")) for name, own in value.items()])
         else:
             axes.append([(key, one, {key: one}) for one in _listed(value)])
@@ -107,9 +118,11 @@ def _cases(fields: dict[str, Any], forced: dict[str, Any]) -> Iterator[Case]:
         for _, _, own in sorted(choices, key=lambda c: (c[0] in forced, c[0] not in c[2])):
             given |= own
         data = given.pop("data", "")
-        if not isinstance(data, str) or "seed" in given:
-            raise DialactError("data must be a folder's name, and seeds a count or a list")
-        case = Case({key: label for key, label, _ in choices}, data, given, seeds)
+        if not isinstance(data, str):
+            raise DialactError(f"data is {data!r}, but must be a corpus's name or path")
+        if "seed" in given:
+            raise DialactError("a study takes seeds, not seed: a count, or a list such as [7]")
+        case = Case({key: name for key, name, _ in choices}, data, given, seeds)
         case.settings(seeds[0])
         yield case
 
@@ -123,26 +136,35 @@ def _chosen(key: str, value: Any, named: object) -> Any:
     return {str(name): named[str(name)] for name in _listed(value)}
 
 
-def _with_columns(cases: list[Case]) -> list[Case]:
-    """Keep as columns the keys that are needed to tell the cases apart."""
+def _with_columns(cases: list[Case], merge: bool) -> list[Case]:
+    """Keep as columns the keys that are needed to tell the cases apart.
+
+    With `merge`, keys that differ without being fully crossed become one column, `case`.
+    """
     if not cases:
         raise DialactError("grid has no tables")
-    columns = list(dict.fromkeys(key for case in cases for key in case.varied))
+    keys = sorted({key: 0 for case in cases for key in case.varied}, key=lambda key: key != "data")
+    # What a grid leaves out has its default there.
+    filled = [{k: c.varied.get(k, getattr(c.settings(0), k, "")) for k in keys} for c in cases]
 
     def distinct(keys: list[str]) -> int:
-        return len({repr([case.varied.get(key) for key in keys]) for case in cases})
+        return len({repr([values[key] for key in keys]) for values in filled})
 
-    if distinct(columns) < len(cases):
+    if distinct(keys) < len(cases):
         raise DialactError("it lists one combination of settings twice")
-    columns.sort(key=lambda key: key != "data")
+    columns = [key for key in keys if distinct([key]) > 1]
+    if merge and prod(distinct([key]) for key in columns) > len(cases):
+        merged = [key for key in columns if key != "data"]
+        columns = [*(key for key in columns if key == "data"), "case"]
+        for values in filled:
+            values["case"] = "; ".join(f"{key} {label(values[key])}" for key in merged)
     for key in sorted(columns, key=lambda key: (key not in KEYS, distinct([key]))):
-        if key == "data" and distinct([key]) > 1:
-            continue
-        if distinct(rest := [other for other in columns if other != key]) == len(cases):
+        rest = [other for other in columns if other != key]
+        if key != "data" and distinct(rest) == len(cases):
             columns = rest
     return [
-        Case({key: c.varied.get(key, "") for key in columns}, c.data, c.given, c.seeds)
-        for c in cases
+        replace(case, varied={key: values[key] for key in columns})
+        for case, values in zip(cases, filled, strict=True)
     ]
 
 
@@ -159,7 +181,8 @@ def _check_search(trials: object, space: dict[str, Any], cases: list[Case]) -> N
             ranged = ranged and (low > 0 or not values.get("log"))
         if not (ranged or (values and isinstance(values, list))):
             raise DialactError(
-                f"search.{key} must be a list, or like {{low = 1e-4, high = 0.1, log = true}}"
+                f"search.{key} must be a list, or a range from low up to high, "
+                "such as {low = 1e-4, high = 0.1, log = true}"
             )
         for case, value in product(cases, (low, high) if ranged else values):
             case.settings(0, **{key: value})

@@ -1,19 +1,22 @@
 """A study's report: means and spreads, plots, and a test for each group of settings."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import mean, stdev
 
+from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.core.files import atomic_text
 from dialact.formats.delimited import write_rows
+from dialact.formats.transcript import open_transcript
 from dialact.report import plots
-from dialact.report.document import Document, Heading, Picture, Table, table
+from dialact.report.document import Block, Document, Heading, Picture, table
 from dialact.stats.compare import Choices, better_of, compare
 from dialact.stats.runs import Run, as_numbers
+from dialact.study.analysis import write_analysis
 from dialact.study.findings import findings
 from dialact.study.search import objective
-from dialact.study.store import Row, Store
+from dialact.study.store import PREDICTIONS, REFERENCE, Row, Store, label
 
 _COMMONEST = ("accuracy", "dser", "der")
 _BEST_TRIALS = 10
@@ -26,11 +29,15 @@ def write_report(store: Store, folder: Path, metric: str | None) -> Document:
         raise DialactError(f"{store.folder} has no finished run yet")
     known = [key for key in rows[0].scores if all(key in row.scores for row in rows)]
     shown = [key for key in known if key.partition("_")[2] in _COMMONEST]
-    if (metric := metric or (shown or known)[-1]) not in known:
+    if (metric := metric or _usual(store.metric, known) or (shown or known)[-1]) not in known:
         raise DialactError(f"no score is named {metric!r}. Choose from {', '.join(known)}.")
+    if "_paper_" in metric:
+        shown = [key for key in known if key.startswith(metric.partition("paper_")[0] + "paper_")]
     shown += [metric] * (metric not in shown)
     factors = list(rows[0].varied or {})
     gist, details = Document([Heading(store.title, 1), _extent(store, rows)]), Document()
+    gist.add(*store.corpora)
+    details.add(Heading("Settings"), *_settings(rows, factors))
     if store.searched:
         _search(rows, factors, gist)
     else:
@@ -46,15 +53,52 @@ def write_report(store: Store, folder: Path, metric: str | None) -> Document:
             ),
         )
         if store.tags:
-            gist.add(Heading("F1 by tag"), _tags(cases, store.tags))
+            split = "test" if any(key.startswith("test_") for key in known) else "validation"
+            gist.add(Heading(f"F1 by tag, on {split} data"), *_tags(cases, store.tags))
         if store.compare:
             others = [factor for factor in factors if factor not in store.compare]
             _plots(rows, store.compare, others, metric, folder, gist)
             _tests(rows, store.compare, others, metric, gist, details)
-        _write_summary(cases, factors, known, folder / "summary.csv")
+        if store.analyse:
+            _analyse(store, cases, factors, "_paper_" in metric, folder / "analysis", gist)
+    _write_summary(_grouped(rows, factors), factors, known, folder / "summary.csv")
     with atomic_text(folder / "report.md") as stream:
         stream.write(Document(gist.blocks + details.blocks).markdown())
     return gist
+
+
+def _usual(metric: str, known: list[str]) -> str:
+    """The recipe's metric, on validation data if the corpus has no test data."""
+    return metric if metric in known else metric.replace("test_", "val_", 1)
+
+
+def _settings(rows: list[Row], factors: list[str]) -> Iterable[str]:
+    values: dict[str, dict[str, None]] = {}
+    for row in rows:
+        for key, value in row.settings.items():
+            if key not in (*factors, "seed", "data", "checkpoint_seconds", "quantise"):
+                values.setdefault(key, {})[label(value)] = None
+    for opening, differs in (("The same in every run", False), ("Also differing", True)):
+        if own := [f"{k} {' / '.join(v)}" for k, v in values.items() if (len(v) > 1) == differs]:
+            yield f"{opening}: {', '.join(own)}."
+
+
+def _analyse(
+    store: Store,
+    cases: dict[tuple[str, ...], list[Row]],
+    factors: list[str],
+    paper: bool,
+    folder: Path,
+    page: Document,
+) -> None:
+    def read(name: str) -> list[Conversation]:
+        return list(open_transcript(store.folder / PREDICTIONS / name, labelled=True))
+
+    systems = {
+        _named(factors, c) or "Model": read(f"{own[0].run}.jsonl") for c, own in cases.items()
+    }
+    write_analysis(read(REFERENCE), systems, paper, folder)
+    page.add(f"{folder.name}/analysis.md analyses the first seed's predictions.")
 
 
 def _extent(store: Store, rows: list[Row]) -> str:
@@ -66,8 +110,7 @@ def _extent(store: Store, rows: list[Row]) -> str:
 
 
 def _labels(row: Row, factors: Iterable[str]) -> tuple[str, ...]:
-    values = ((row.varied or {})[factor] for factor in factors)
-    return tuple(str(v).lower() if isinstance(v, bool) else str(v) for v in values)
+    return tuple(label((row.varied or {})[factor]) for factor in factors)
 
 
 def _grouped(rows: Iterable[Row], factors: Sequence[str]) -> dict[tuple[str, ...], list[Row]]:
@@ -78,17 +121,19 @@ def _grouped(rows: Iterable[Row], factors: Sequence[str]) -> dict[tuple[str, ...
 
 
 def _named(factors: Sequence[str], labels: Sequence[str]) -> str:
-    return ", ".join(f"{f} {label}" for f, label in zip(factors, labels, strict=True) if label)
+    return ", ".join(f"{f} {value}" for f, value in zip(factors, labels, strict=True) if value)
 
 
 def _spread(values: Sequence[float]) -> str:
     return f"{mean(values):.2f}" + (f" ± {stdev(values):.2f}" if values[1:] else "")
 
 
-def _tags(cases: dict[tuple[str, ...], list[Row]], tags: list[str]) -> Table:
+def _tags(cases: dict[tuple[str, ...], list[Row]], tags: list[str]) -> Iterable[Block]:
     """The tags that the recipe names or, on a corpus without them, all."""
     present = list(dict.fromkeys(tag for own in cases.values() for r in own for tag in r.tags))
-    return table(
+    if absent := [tag for tag in tags if tag not in present]:
+        yield f"The recipe also names {', '.join(absent)}, which this data lacks."
+    yield table(
         ["Tag", *(", ".join(case) or "F1" for case in cases)],
         (
             [tag, *(_spread([row.tags.get(tag, 0) for row in own]) for own in cases.values())]
@@ -117,7 +162,13 @@ def _plots(
         numbers = as_numbers(levels)
         positions = dict(zip(levels, numbers, strict=True)) if numbers else None
         title = f"{metric} by {across}" + f" ({_named(outer, labels)})" * bool(outer)
-        plots.means(folder / f"plot-{number}.png", title, (across, metric), series, positions)
+        plots.means(
+            folder / f"plot-{number}.png",
+            title,
+            (across, f"{metric}, mean ± SD", "".join(inner)),
+            series,
+            positions,
+        )
         page.add(Picture(f"plot-{number}.png", title))
 
 
@@ -130,14 +181,17 @@ def _tests(
     details: Document,
 ) -> None:
     validation = metric.replace("test_", "val_", 1)
-    choose: Callable[..., tuple[str, ...]] = min if better_of(metric) == "lower" else max
+    choose = min if better_of(metric) == "lower" else max
     for labels, own in _grouped(rows, others).items():
         cases = _grouped(own, by)
         if len(cases) < 2:
             continue
-        name = _named(others, labels) or "Comparison"
-        best = choose(cases, key=lambda case: mean(r.scores[validation] for r in cases[case]))
-        gist.add(Heading(name), f"The best mean {validation} is that of {_named(by, best)}.")
+        name = _named(others, labels) or f"By {' and '.join(by)}"
+        means = {case: mean(row.scores[validation] for row in runs) for case, runs in cases.items()}
+        best = (
+            _named(by, case) for case, value in means.items() if value == choose(means.values())
+        )
+        gist.add(Heading(name), f"The best mean {validation} is that of {' and of '.join(best)}.")
         seeds = set.intersection(*({row.seed for row in runs} for runs in cases.values()))
         runs = [
             Run(
@@ -155,8 +209,8 @@ def _tests(
         except DialactError as error:
             gist.add(f"Not tested: {error}")
         else:
-            gist.add(result["conclusion"])
-            details.add(Heading(f"Statistics: {name}"), *findings(result).blocks)
+            gist.add(*result["conclusion"].splitlines())
+            details.add(Heading(f"{name}: statistics"), *findings(result).blocks)
 
 
 def _search(rows: list[Row], factors: list[str], page: Document) -> None:

@@ -16,14 +16,15 @@ from tqdm import tqdm
 
 from dialact.batch import tasks
 from dialact.core.errors import DialactError
-from dialact.core.files import remove_leftovers
+from dialact.core.files import atomic_text, remove_leftovers
+from dialact.formats import jsonl
 from dialact.report.terminal import printable
 from dialact.runtime.tagger import cores
 from dialact.study.recipe import Case, Recipe
 from dialact.study.search import suggest
-from dialact.study.store import ABOUT, Row, Store
-from dialact.study.work import WORK, Run, corpus, work
-from dialact.training.data import digest
+from dialact.study.store import ABOUT, PREDICTIONS, REFERENCE, Row, Store, label
+from dialact.study.work import WORK, Corpus, Run, loaded, work
+from dialact.training.data import Task, digest
 from dialact.training.loop import say
 from dialact.training.run import make_job
 from dialact.training.settings import Settings
@@ -31,7 +32,7 @@ from dialact.training.settings import Settings
 # Only these can be wrong in a way that shows once files are opened.
 _NEED_FILES = (
     *("architecture", "base", "vectors", "dimension", "cased", "punctuation", "freeze"),
-    *("units", "window", "context"),
+    *("units", "window", "pretrained"),
 )
 
 
@@ -44,15 +45,17 @@ class Means:
     keep: Collection[str] = ()
 
 
-def run_study(recipe: Recipe, corpora: Mapping[str, Path], folder: Path, means: Means) -> Store:
+def run_study(recipe: Recipe, corpora: Mapping[str, Corpus], folder: Path, means: Means) -> Store:
     """`corpora` gives the place of each of the recipe's `data` names."""
     if folder.exists() and not (folder / ABOUT).exists() and _has_files(folder):
         raise DialactError(f"{folder} exists and is not a study. Choose another folder.")
-    digests = _check(recipe, corpora)
+    data = _check(recipe, corpora)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", blocking=False):
-            return _Study(recipe, corpora, digests, folder.resolve(), means).run()
+            study = _Study(recipe, corpora, data, folder.resolve(), means)
+            del data  # the workers load their own
+            return study.run()
     except Timeout:
         raise DialactError(f"another study is running in {folder}. Wait for it.") from None
 
@@ -64,35 +67,49 @@ def _has_files(folder: Path) -> bool:
     )
 
 
-def _check(recipe: Recipe, corpora: Mapping[str, Path]) -> dict[str, str]:
-    """Build each kind of model once, before any trains. Returns each corpus's fingerprint."""
-    digests, seen = {}, set()
+def _check(recipe: Recipe, corpora: Mapping[str, Corpus]) -> dict[str, Task]:
+    """Load each corpus and build each kind of model once, before any trains."""
+    data, seen = {}, set()
     for case in sorted(recipe.cases, key=lambda case: (case.data, -case.given.get("length", 0))):
-        groups = corpus(corpora[case.data])
-        if case.data not in digests:
-            task = groups[0][0]
-            digests[case.data] = digest([task, replace(task, train=[], val=task.test)])
+        groups = loaded(corpora[case.data])
+        data[case.data] = groups[0][0]
         settings = case.settings(0)
         kind = case.data, *(getattr(settings, key, None) for key in _NEED_FILES)
         if kind not in seen:
             seen.add(kind)
             make_job(groups, settings)
-    corpus.cache_clear()
-    return digests
+    loaded.cache_clear()
+    return data
+
+
+def _described(name: str, task: Task) -> str:
+    train, val, test = (sum(map(len, split)) for split in (task.train, task.val, task.test))
+    return f"{name} has {train:,} training and {val:,} validation segments, and " + (
+        f"{test:,} for testing."
+        if test
+        else "no test data. The validation scores also chose the weights, so they flatter."
+    )
 
 
 class _Study:
     def __init__(
         self,
         recipe: Recipe,
-        corpora: Mapping[str, Path],
-        digests: Mapping[str, str],
+        corpora: Mapping[str, Corpus],
+        data: Mapping[str, Task],
         folder: Path,
         means: Means,
     ) -> None:
-        self.recipe, self.corpora, self.digests, self.means = recipe, corpora, digests, means
+        self.recipe, self.corpora, self.means = recipe, corpora, means
+        self.keep = {*means.keep, *[PREDICTIONS] * recipe.analyse}
+        self.digests = {
+            name: digest([task, replace(task, train=[], val=task.test)])
+            for name, task in data.items()
+        }
         known = Store.open(folder).rows if (folder / ABOUT).exists() else {}
         self.store = Store(folder, recipe.title, recipe.compare, recipe.tags, list(recipe.space))
+        self.store.metric, self.store.analyse = recipe.metric, recipe.analyse
+        self.store.corpora = [_described(corpora[name].path.name, data[name]) for name in data]
         # Seed by seed, so that a study that is cut short has compared everything.
         rounds = max(len(case.seeds) for case in recipe.cases)
         self.plan = [
@@ -112,12 +129,24 @@ class _Study:
         for name, (case, _, trial) in zip(self.order, self.plan, strict=True):
             if row := self.store.rows.get(name):
                 row.varied = self._varied(case, trial, row.settings)
+        if recipe.analyse:
+            self.store.save()
+            [task] = data.values()
+            with atomic_text(folder / PREDICTIONS / REFERENCE) as stream:
+                jsonl.write(task.test or task.val, stream)
 
     def run(self) -> Store:
         store, means = self.store, self.means
         done = len(store.current)
         if others := len(store.rows) - done:
             say(f"{others} stored runs have other settings or data. They are kept, but left out.")
+        say("\n".join([*store.corpora, f"{done} of {store.planned} runs are already done."]))
+        for kind in sorted(self.keep):
+            kept = {path.stem for path in (store.folder / kind).glob("*")}
+            if lacking := sum(row.run not in kept for row in store.current):
+                say(
+                    f"Warning: {lacking} finished runs kept no {kind}. For those, use a new folder."
+                )
         remove_leftovers(store.folder)
         store.save()
         if left := store.planned - done:
@@ -152,10 +181,10 @@ class _Study:
             run = Run(
                 name,
                 self._varied(case, trial, chosen),
-                self.corpora[case.data].absolute(),
+                self.corpora[case.data],
                 case.settings(seed, **chosen),
                 store.folder,
-                self.means.keep,
+                self.keep,
                 threads,
             )
             if trial:  # an earlier attempt may have had other values
@@ -171,7 +200,7 @@ class _Study:
             run.checkpoint.unlink(missing_ok=True)
             run.log.unlink(missing_ok=True)
         what = ", ".join(
-            f"{key} {value}" for key, value in {**run.varied, "seed": row.seed}.items()
+            f"{key} {label(value):.40}" for key, value in {**run.varied, "seed": row.seed}.items()
         )
         shown = (f"{k} {row.scores[k]:.2f}" for k in ("val_accuracy", "val_der") if k in row.scores)
         outcome = f"failed: {row.error}" if row.error else f"{next(shown)} in {row.seconds:.0f} s"

@@ -12,6 +12,12 @@ from dialact.formats.delimited import write_rows
 
 FORMAT_VERSION = 1
 ABOUT, ROWS, TABLE = "study.json", "runs.jsonl", "runs.csv"
+PREDICTIONS, REFERENCE = "predictions", "reference.jsonl"
+
+
+def label(value: object) -> str:
+    """A setting's value as a recipe spells it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 @dataclass
@@ -35,6 +41,9 @@ class Store:
     compare: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     searched: list[str] = field(default_factory=list)
+    metric: str = ""
+    analyse: bool = False
+    corpora: list[str] = field(default_factory=list)  # a sentence on each
     planned: int = 0
     rows: dict[str, Row] = field(default_factory=dict)
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection
 from contextlib import redirect_stderr
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from dialact.core.files import atomic_text
 from dialact.formats import jsonl
 from dialact.formats.source import Options
 from dialact.metrics.evaluation import Protocol, evaluate
-from dialact.study.store import ABOUT, Row
+from dialact.study.store import ABOUT, PREDICTIONS, Row
 from dialact.training.data import Group, load_groups
 from dialact.training.run import export, fit_job, make_job
 from dialact.training.settings import JointSettings, Settings
@@ -26,10 +26,16 @@ _JOINT = ("dser", "segwer", "der", "jointwer", "micro_f1", "macro_f1")
 
 
 @dataclass(frozen=True)
+class Corpus:
+    path: Path
+    reading: Options = field(hash=False)
+
+
+@dataclass(frozen=True)
 class Run:
     name: str
     varied: dict[str, Any]
-    data: Path
+    data: Corpus
     settings: Settings
     folder: Path
     keep: Collection[str]
@@ -49,8 +55,8 @@ class Run:
 
 
 @lru_cache(maxsize=2)
-def corpus(path: Path) -> list[Group]:
-    return load_groups([path], (), Options())
+def loaded(corpus: Corpus) -> list[Group]:
+    return load_groups([corpus.path], (), corpus.reading)
 
 
 def work(run: Run) -> Row:
@@ -71,7 +77,7 @@ def work(run: Run) -> Row:
 
 
 def _train_and_score(run: Run) -> dict[str, Any]:
-    job = make_job(corpus(run.data), run.settings)
+    job = make_job(loaded(run.data), run.settings)
     progress = fit_job(job, run.checkpoint)
     [task] = job.tasks
     scores: dict[str, float] = {}
@@ -93,7 +99,7 @@ def _train_and_score(run: Run) -> dict[str, Any]:
             }
         scores |= {f"{split}_{key}": round(value, 4) for key, value in own.items()}
     if "predictions" in run.keep:
-        with atomic_text(run.folder / "predictions" / f"{run.name}.jsonl") as stream:
+        with atomic_text(run.folder / PREDICTIONS / f"{run.name}.jsonl") as stream:
             jsonl.write(predictions, stream)
     if "models" in run.keep:
         export(job, progress, run.folder / "models" / run.name)

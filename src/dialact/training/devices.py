@@ -1,5 +1,9 @@
 """The device to train on, and its number format."""
 
+import platform
+from functools import cache
+from pathlib import Path
+
 import torch
 
 
@@ -8,9 +12,15 @@ def best_device() -> torch.device:
 
 
 def autocast(device: torch.device, wanted: bool = True) -> torch.autocast:
-    """bfloat16, where the hardware has it. Emulated, it is far slower than float32."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-    return torch.autocast(device.type, torch.bfloat16, enabled=wanted and bool(native))
+    return torch.autocast(device.type, torch.bfloat16, enabled=wanted and _pays(device.type))
+
+
+@cache
+def _pays(device: str) -> bool:
+    """Whether bfloat16 beats float32. On Intel processors without AMX it has half the speed."""
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    facts = Path("/proc/cpuinfo")
+    intel = "GenuineIntel" in (facts.read_text() if facts.exists() else platform.processor())
+    check = "_is_amx_tile_supported" if intel else "_is_avx512_bf16_supported"
+    return bool(getattr(torch.cpu, check, bool)())

@@ -62,7 +62,7 @@ def load_pretrained(
                 setattr(config, name, False)
         tokenizer = transformers.AutoTokenizer.from_pretrained(base)
         # Eager attention trains a third faster on a CPU than SDPA does.
-        how = {"dtype": torch.float32, "attn_implementation": "eager" if on_cpu else None}
+        how: Any = {"dtype": torch.float32, "attn_implementation": "eager" if on_cpu else None}
         if weights:
             encoder = transformers.AutoModel.from_pretrained(
                 base, config=config, use_safetensors=True, **how

@@ -95,8 +95,8 @@ class SentenceJob:
 
     def loss(self, batch: Batch) -> Tensor:
         rows, acts = batch
-        total = self.model.loss(self._scores(rows), torch.from_numpy(acts).to(self.device))
-        return total.div(self.settings.batch)
+        total: Tensor = self.model.loss(self._scores(rows), torch.from_numpy(acts).to(self.device))
+        return total / self.settings.batch
 
     def validate(self) -> Scores:
         rows, acts = np.hstack(self._val)
@@ -158,7 +158,6 @@ class SentenceJob:
         return [part[rows].to(self.device) for part in self._tokens]
 
     def _scores(self, rows: Batch) -> Tensor:
-        scores: Tensor
         if self._features is None:
             with autocast(self.device, isinstance(self.encoder, Pooled)):
                 scores = self.model(*self._inputs(rows))
@@ -167,7 +166,7 @@ class SentenceJob:
             if self._outside:
                 features = self.encoder(*self._inputs(rows), features)
             scores = self.model.head(features)
-        return scores.float()
+        return torch.as_tensor(scores, dtype=torch.float32)
 
     @torch.no_grad()
     def _scored(self, rows: Batch) -> Floats:
