@@ -86,6 +86,34 @@ def test_swda_mark_up_and_tags():
     assert {tag: swda.cluster(tag) for tag in tags} == tags
 
 
+def test_ami_joins_marks_orders_by_time_and_drops_what_has_no_words_or_type(cli):
+    def save(name, body):
+        Path("ami", name).parent.mkdir(parents=True, exist_ok=True)
+        root = f'<n:root xmlns:n="http://nite.sourceforge.net/">{body}</n:root>'
+        Path("ami", name).write_text(
+            f'<?xml version="1.0" encoding="ISO-8859-1"?>{root}', "latin-1"
+        )
+
+    def act(words, typed=True):
+        kind = '<n:pointer role="da-aspect" href="t#id(t1)"/>' * typed
+        return f'<dact>{kind}<n:child href="w#{words}"/></dact>'
+
+    save("ontologies/da-types.xml", '<da-type n:id="t1" name="inf"/>')
+    save(
+        "words/ES2004a.A.words.xml",
+        '<w n:id="a" starttime="5" endtime="6">Café</w><vocalsound n:id="b"/>'
+        '<w n:id="c" starttime="6" endtime="7">T_V_</w><w n:id="d" punc="true">.</w>',
+    )
+    save("dialogueActs/ES2004a.A.dialog-act.xml", act("id(a)..id(d)") + act("id(b)"))
+    save("words/ES2004a.B.words.xml", '<w n:id="a" starttime="1" endtime="2">Hi</w>')
+    save("dialogueActs/ES2004a.B.dialog-act.xml", act("id(a)") + act("id(a)", typed=False))
+    assert cli("corpus", "prepare", "ami", "--from", "ami", "-o", "out").status == 0
+    found = [(r["speaker"], r["text"], r["start"], r["end"]) for r in records("out/test.jsonl")]
+    assert found == [("B", "Hi", 1, 2), ("A", "Café TV.", 5, 7)]
+    save("dialogueActs/ES2004a.B.dialog-act.xml", act("id(z)"))
+    cli("corpus", "prepare", "ami", "--from", "ami", "-o", "out").assert_refused("do not fit")
+
+
 SWDA = "swda", "swda.zip"
 MRDA = "mrda", "MRDA-Corpus.zip"
 MRDA_SIZES = (51, 12, 12), (75_067, 16_433, 16_702)
@@ -96,6 +124,7 @@ PUBLISHED = [
     (*MRDA, "mrda-general", *MRDA_SIZES, 12),
     (*MRDA, "mrda-full", *MRDA_SIZES, 51),
     ("maptask", "Maptask-Corpus.zip", "maptask", (102, 13, 13), (21_052, 2_929, 2_762), 12),
+    ("ami", "ami.zip", "ami", (98, 20, 20), (77_435, 16_404, 15_845), 15),
 ]
 
 
@@ -111,7 +140,7 @@ def test_published_counts_and_that_no_recipe_trains_on_anothers_test_set(cli, sh
         assert len({row["act"] for split in splits for row in split}) == tags
         seen |= train | val
         tested |= test
-    assert len(tested) == 19 + 12 + 13
+    assert len(tested) == 19 + 12 + 13 + 20
     assert not seen & tested
 
 

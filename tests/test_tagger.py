@@ -96,7 +96,7 @@ def test_the_bundle_is_small_has_every_tag_and_states_its_terms():
     manifest, _ = open_model(BUNDLED)
     assert sum(file.stat().st_size for file in BUNDLED.iterdir()) <= 35e6
     assert {name: head.names for name, head in manifest.heads.items()} == {
-        name: get_tagset(name).names for name in TAGSETS
+        name: get_tagset(name).names for name in TAGSETS if name != "ami"
     }
     assert "non-commercial" in (BUNDLED / CARD).read_text("utf-8")
 

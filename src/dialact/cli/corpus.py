@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 
     text = "Prepare a labelled corpus as train.jsonl, val.jsonl and test.jsonl."
     add = add_action(actions, "prepare", text).add_argument
-    add("name", metavar="NAME", help="swda, swda-duran, mrda or maptask")
+    add("name", metavar="NAME", help="swda, swda-duran, mrda, maptask or ami")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write")
     add(
         "--from",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dialact.core.errors import DialactError
 
-TAGSETS = ("swda", "mrda", "mrda-general", "mrda-full", "maptask")
+TAGSETS = ("swda", "mrda", "mrda-general", "mrda-full", "maptask", "ami")
 
 
 @dataclass(frozen=True)

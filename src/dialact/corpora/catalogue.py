@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from dialact.core.conversation import Conversation
-from dialact.corpora import duran, swda
+from dialact.corpora import ami, duran, swda
 from dialact.corpora.source import Source
 
 SPLITS = ("train", "val", "test")
@@ -57,5 +57,13 @@ CORPORA = {
         _DURAN.format("Maptask-Corpus", "7478ba45d1014090bef9fc8bb55705ec26e95ca3"),
         "HCRC Map Task Corpus (Thompson, Anderson et al.), as prepared by Nathan Duran",
         "CC BY-NC-SA 2.5 on the owner's page for version 2.1; others report CC BY 4.0",
+    ),
+    "ami": Corpus(
+        ami.read,
+        ("ami",),
+        (77_435, 16_404, 15_845),
+        "https://groups.inf.ed.ac.uk/ami/AMICorpusAnnotations/ami_public_manual_1.6.2.zip",
+        "AMI Meeting Corpus, manual annotations (Carletta et al. 2005)",
+        "CC BY 4.0",
     ),
 }

@@ -25,22 +25,28 @@ class Source:
                     f"{path}: not a whole zip file. Download it again, or give the unpacked folder."
                 ) from None
             names = self._zip.namelist()
-        self._names = sorted(f"/{name}" for name in names if "__MACOSX/" not in name)
+        self.names = sorted(f"/{name}" for name in names if "__MACOSX/" not in name)
 
     def read(self, ending: str) -> str:
         """The text of the file whose path ends so."""
-        name = next((name[1:] for name in self._names if name.endswith(ending)), None)
+        try:
+            return self.data(ending).decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise self.damaged(ending.lstrip("/"), error) from None
+
+    def data(self, ending: str) -> bytes:
+        name = next((name[1:] for name in self.names if name.endswith(ending)), None)
         if name is None:
             raise DialactError(
                 f"{self.path}: holds no file *{ending}. Is it the right corpus, and all of it?"
             )
         try:
-            data = self._zip.read(name) if self._zip else Path(name).read_bytes()
-            return data.decode("utf-8-sig")
-        except (zipfile.BadZipFile, zlib.error, UnicodeDecodeError) as error:
-            raise DialactError(
-                f"{self.path}: {name} is damaged ({error}). Download the corpus again."
-            ) from None
+            return self._zip.read(name) if self._zip else Path(name).read_bytes()
+        except (zipfile.BadZipFile, zlib.error) as error:
+            raise self.damaged(name, error) from None
+
+    def damaged(self, name: str, error: Exception) -> DialactError:
+        return DialactError(f"{self.path}: {name} is damaged ({error}). Download the corpus again.")
 
     def close(self) -> None:
         if self._zip:
