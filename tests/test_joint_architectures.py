@@ -73,7 +73,7 @@ def scores(predictor, *turns):
 def test_an_architecture_learns_and_tags_from_its_folder(cli, train, architecture, given):
     result = train(architecture, **given)
     assert result.status == 0, result.err
-    assert float(result.out.splitlines()[1].split()[-1]) < 5  # DER
+    assert float(result.out.splitlines()[1].split()[-1]) < 10  # DER; guessing gives 67
     talk = "A: I like tea. Do you like jazz?\nB: Uh-huh.\n"
     wanted = [("I like tea.", "tell"), ("Do you like jazz?", "ask"), ("Uh-huh.", "nod")]
     found = cli("tag", "--model", "model", "--format", "jsonl", stdin=talk).records

@@ -18,6 +18,8 @@ from dialact.corpora.catalogue import CORPORA
 from dialact.corpora.source import Source
 from dialact.metrics.evaluation import Protocol, evaluate
 from dialact.runtime.models import BUNDLED
+
+BUNDLED_TAGSETS = [name for name in TAGSETS if name != "ami"]
 from dialact.text.conditions import lower, whole_turns
 
 
@@ -56,7 +58,7 @@ def test_every_head_finds_a_question_with_or_without_punctuation(tagger, tagset,
 
 
 @settings(max_examples=60)
-@given(turns, st.sampled_from(TAGSETS), st.booleans())
+@given(turns, st.sampled_from(BUNDLED_TAGSETS), st.booleans())
 def test_tagging_keeps_every_word(tagger, rows, tagset, keep_segments):
     conversation = Conversation.from_turns(rows)
     tagged = tagger.tag(conversation, tagset=tagset, keep_segments=keep_segments)
@@ -96,7 +98,7 @@ def test_the_bundle_is_small_has_every_tag_and_states_its_terms():
     manifest, _ = open_model(BUNDLED)
     assert sum(file.stat().st_size for file in BUNDLED.iterdir()) <= 35e6
     assert {name: head.names for name, head in manifest.heads.items()} == {
-        name: get_tagset(name).names for name in TAGSETS if name != "ami"
+        name: get_tagset(name).names for name in BUNDLED_TAGSETS
     }
     assert "non-commercial" in (BUNDLED / CARD).read_text("utf-8")
 
