@@ -18,9 +18,9 @@ from dialact.corpora.catalogue import CORPORA
 from dialact.corpora.source import Source
 from dialact.metrics.evaluation import Protocol, evaluate
 from dialact.runtime.models import BUNDLED
+from dialact.text.conditions import lower, whole_turns
 
 BUNDLED_TAGSETS = [name for name in TAGSETS if name != "ami"]
-from dialact.text.conditions import lower, whole_turns
 
 
 def chatter(seed, length):
