@@ -64,7 +64,8 @@ def split(tokenizer: Tokenizer, text: str) -> list[str]:
 
 def encode(tokenizer: Tokenizer, texts: Sequence[str]) -> tuple[Ints, Ints]:
     """Ids and a mask, cut and padded as the tokenizer says. No row's mask is empty."""
-    tokenizer.encode_special_tokens = True  # "[SEP]" in a transcript is just text
+    if not tokenizer.encode_special_tokens:  # set just once, since threads share the tokenizer
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a transcript is just text
     rows = [tokenizer.encode(text) for text in texts]
     ids, mask = np.zeros((2, len(rows), max(2, *map(len, rows))), np.int32)
     for number, row in enumerate(rows):
