@@ -16,12 +16,14 @@ from dialact.core.version import __version__
 
 if TYPE_CHECKING:
     from dialact.formats.transcript import read, read_all
+    from dialact.runtime.stream import Stream
     from dialact.runtime.tagger import Tagger, load
 
 __all__ = [
     "Conversation",
     "DialactError",
     "Segment",
+    "Stream",
     "Tagger",
     "Word",
     "__version__",
@@ -36,6 +38,7 @@ _HOMES = {
     "read_all": "formats.transcript",
     "load": "runtime.tagger",
     "Tagger": "runtime.tagger",
+    "Stream": "runtime.stream",
 }
 
 

@@ -33,6 +33,11 @@ def configure(parser: ArgumentParser) -> None:
         help="default: by the ending of PATH, or else table",
     )
     inputs.add_model_flags(parser)
+    add(
+        "--stream",
+        action="store_true",
+        help="tag live: after each line of input, print its provisional and the final segments",
+    )
     add("--merge", action="store_true", help="the inputs are one conversation: merge them by time")
     add("--threads", type=int, metavar="N", help="default: all cores; for single files up to 8")
     add(
@@ -48,7 +53,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from dialact.batch.tree import is_tree
 
-    if any(is_tree(Path(name)) for name in options.inputs if name != "-"):
+    if options.stream:
+        from dialact.cli import live
+
+        live.run(options)
+    elif any(is_tree(Path(name)) for name in options.inputs if name != "-"):
         from dialact.cli import archive
 
         archive.run(options)

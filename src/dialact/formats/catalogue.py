@@ -98,7 +98,7 @@ def _of_text(source: Source, by_name: str | None) -> str | None:
         return by_name
     if _UNRELATED.match(top):
         return None
-    header = delimited.find_header(source)
+    header = delimited.find_header(source.lines, source.options)
     if header and not dialogue.find_prefix(source.lines[header[0].line - 1]):
         return "csv"
     for name, pattern in _NIST.items():

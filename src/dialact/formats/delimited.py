@@ -10,7 +10,7 @@ from dialact.core.conversation import FIELDS, Conversation
 from dialact.formats import table
 from dialact.formats.labels import Placed
 from dialact.formats.rows import RowError
-from dialact.formats.source import Document, Source
+from dialact.formats.source import Document, Options, Source
 
 _SEPARATORS = ",;\t|"
 
@@ -20,19 +20,19 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NUMBER = re.compile(r"-\d+(?:[.,]\d+)?")
 
 
-def find_header(source: Source) -> tuple[table.Header, str] | None:
+def find_header(lines: Sequence[str], options: Options) -> tuple[table.Header, str] | None:
     """The header, and the separator with which it can be read."""
     found = (
         (header, separator)
         for separator in _SEPARATORS
-        if (header := table.find_header(_top(source.lines, separator), source.options))
+        if (header := table.find_header(_top(lines, separator), options))
     )
     return min(found, key=lambda pair: (pair[0].line, -len(pair[0].names)), default=None)
 
 
 def read(source: Source) -> Document:
     lines = source.lines
-    if not (found := find_header(source)):
+    if not (found := find_header(lines, source.options)):
         top = (record for separator in _SEPARATORS for record in _top(lines, separator))
         raise table.no_header(top, source.options)
     header, separator = found
@@ -42,7 +42,7 @@ def read(source: Source) -> Document:
 
     def records(doubts: list[str]) -> Iterator[table.Record]:
         yield from titles
-        yield from _body(lines, header, separator, doubts)
+        yield from body(lines[header.line :], header, separator, doubts)
 
     def annotate(placed: Sequence[Placed], target: Path) -> None:
         grid = dict(records([]))
@@ -90,14 +90,12 @@ def _top(lines: Sequence[str], separator: str) -> list[table.Record]:
     ]
 
 
-def _body(
-    lines: Sequence[str], header: table.Header, separator: str, doubts: list[str]
+def body(
+    lines: Iterable[str], header: table.Header, separator: str, doubts: list[str]
 ) -> Iterator[table.Record]:
     """Each row below the header, with the number of its first line."""
     csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(
-        lines[header.line :], delimiter=separator, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     text = header.fields["text"]
     text_is_last = not any(header.names[text + 1 :])
     escaped = header.written_by_us

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from dialact.formats.rows import Row, parse_row
+from dialact.formats.rows import Row, RowError, parse_row
 
 # Up to eight words and a colon that belongs to no time of day and no address.
 _PREFIX = re.compile(
@@ -84,18 +84,42 @@ def read_turns(lines: Sequence[str]) -> Iterator[Row]:
         start, speaker, _, texts = turns[-1]
         texts.append(text)
         if speaker and (prefix or _EARLY_COLON.match(text)):
-            doubts[start] = (
-                f"line {number}: {text.strip()!r:.50} was read as more words of {speaker!r}. "
-                'If it is a turn, start it with just "Name: ".'
-            )
+            doubts[start] = _more_words(number, text, speaker)
     for number, speaker, times, texts in turns:
         yield _row(number, speaker, " ".join(texts), times)._replace(doubt=doubts.get(number))
 
 
-def read_plain(lines: Sequence[str]) -> Iterator[Row]:
+def read_live_turns(lines: Iterable[str]) -> Iterator[Row]:
+    """As `read_turns`, but each line is a row, which is given before the next line is read."""
+    first, speaker = None, ""
+    for number, (text, prefix, times) in enumerate(map(_parse, lines), 1):
+        if not text.strip():
+            continue
+        if not (first := first or prefix):
+            raise RowError(
+                number,
+                f'{text.strip()!r:.50} is not a turn. Give lines of "Speaker: text", JSON or CSV, '
+                "or --input-format plain if there are no speakers.",
+            )
+        doubt = None
+        if prefix and _names_a_speaker(prefix, first, uses=1):
+            speaker, text = prefix.name.strip("[]"), prefix.rest
+        elif prefix or _EARLY_COLON.match(text):
+            doubt = _more_words(number, text, speaker)
+        yield _row(number, speaker, text, times)._replace(doubt=doubt)
+
+
+def read_plain(lines: Iterable[str]) -> Iterator[Row]:
     """Each line is a row."""
     for number, (text, _, times) in enumerate(map(_parse, lines), 1):
         yield _row(number, "", text, times)
+
+
+def _more_words(number: int, text: str, speaker: str) -> str:
+    return (
+        f"line {number}: {text.strip()!r:.50} was read as more words of {speaker!r}. "
+        'If it is a turn, start it with just "Name: ".'
+    )
 
 
 def _row(number: int, speaker: str, text: str, times: Sequence[str | None]) -> Row:

@@ -14,7 +14,7 @@ _WHOLE_LINE_THEN_MORE = re.compile(r"\s*[{\[].*[}\]][^\S\n]*\n\s*\ufeff?[{\[]")
 def read(source: Source) -> Document:
     values: Iterable[tuple[int, Any]]
     if _WHOLE_LINE_THEN_MORE.match(source.text):
-        values, several = jsonl.values(source.lines), True
+        values, several = jsonl.standing(jsonl.values(source.lines)), True
     else:
         value = jsonl.parse(source.text)
         several = isinstance(value, list) and bool(value) and _messages(value[0]) is not None
@@ -26,10 +26,10 @@ def read(source: Source) -> Document:
         name = f"{stem}-{count}" if several else ""
         if isinstance(value, dict) and "speaker" in value and "text" in value:
             found = [parse_row(line, value)]
-        elif _is_message(value):
-            found, chat = [_message_row(line, value, "")], True
+        elif is_message(value):
+            found, chat = [message_row(line, value, "")], True
         elif (messages := _messages(value)) is not None:
-            found, chat = [_message_row(line, message, name) for message in messages], True
+            found, chat = [message_row(line, message, name) for message in messages], True
         elif (heard := recognisers.read(value)) is not None:
             found = [row._replace(conversation=name) for row in heard] if name else heard
         else:
@@ -54,7 +54,7 @@ def _records(line: int, value: Any) -> list[Row]:
     return [jsonl.record_row(line, value)]
 
 
-def _is_message(value: Any) -> bool:
+def is_message(value: Any) -> bool:
     return isinstance(value, dict) and "role" in value and "text" not in value
 
 
@@ -63,11 +63,11 @@ def _messages(value: Any) -> list[Any] | None:
     for key in ("conversation", "messages"):
         if isinstance(value, dict) and isinstance(value.get(key), dict | list):
             value = value[key]
-    return value if isinstance(value, list) and value and _is_message(value[0]) else None
+    return value if isinstance(value, list) and value and is_message(value[0]) else None
 
 
-def _message_row(line: int, message: Any, conversation: str) -> Row:
-    if not _is_message(message) or not message.keys() & {"content", "tool_calls", "function_call"}:
+def message_row(line: int, message: Any, conversation: str) -> Row:
+    if not is_message(message) or not message.keys() & {"content", "tool_calls", "function_call"}:
         raise RowError(line, f'expected a message with "role" and "content", not {message!r:.60}')
     content = message.get("content")
     if isinstance(content, list):  # parts, of which pictures and tool calls have no text

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TextIO
 
 from dialact.core.conversation import Conversation
@@ -43,6 +43,23 @@ def record_row(number: int, fields: object) -> Row:
 
 def write(conversations: Iterable[Conversation], stream: TextIO) -> None:
     for conversation in conversations:
-        for record in conversation.records():
-            line = json.dumps(record, ensure_ascii=False)
-            stream.write(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
+        stream.writelines(map(line_of, conversation.records()))
+
+
+def line_of(record: Mapping[str, object]) -> str:
+    line = json.dumps(record, ensure_ascii=False)
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
+
+
+def standing(records: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+    """Of the output of live tagging, leave out the provisional records that later ones replace."""
+    held: list[tuple[int, Any]] = []
+    for number, record in records:
+        live = isinstance(record, dict) and type(record.get("first_word")) is int
+        if live and held and record.get("conversation") == held[0][1].get("conversation"):
+            held = [item for item in held if item[1]["first_word"] < record["first_word"]]
+        held.append((number, record))
+        if not (live and record.get("final") is False):
+            yield from held
+            held = []
+    yield from held

@@ -113,14 +113,14 @@ def open_transcript(
     if labelled:
         check_labelled(transcript)
     for warning in transcript.warnings:
-        _warn(warning)
+        warn(warning)
     return transcript
 
 
 def parse_transcript(source: Source, name: str) -> Transcript:
     """Read a source that messages call `name`. Nothing is logged."""
     check_options(source.options)
-    with _in_file(name):
+    with in_file(name):
         format = detect(source)
         with _no_collection():
             document = FORMATS[format].read(source)
@@ -145,7 +145,7 @@ def open_transcripts(paths: Sequence[str], options: Options, merge: bool) -> lis
         return [_merged(transcripts)]
     voices = [{row.speaker for row in t.rows} for t in transcripts if t.rows[0].start is not None]
     if len(voices) > 1 and all(len(own) == 1 for own in voices) and len(set.union(*voices)) > 1:
-        _warn("each file has one speaker. If they are one conversation, give --merge.")
+        warn("each file has one speaker. If they are one conversation, give --merge.")
     stems = Counter(transcript.default_id for transcript in transcripts)
     transcripts = [
         replace(t, default_id=t.name) if stems[t.default_id] > 1 else t for t in transcripts
@@ -196,7 +196,7 @@ def _merged(transcripts: list[Transcript]) -> Transcript:
 
 
 def check_labelled(transcript: Transcript) -> None:
-    with _in_file(transcript.name):
+    with in_file(transcript.name):
         for row in transcript.rows:
             if not all(part.act for part in row.parts) if row.parts else row.act is None:
                 problem = f'no "act" for {row.text!r:.50}. Every word here needs its label.'
@@ -204,7 +204,7 @@ def check_labelled(transcript: Transcript) -> None:
 
 
 @contextmanager
-def _in_file(name: str) -> Iterator[None]:
+def in_file(name: str) -> Iterator[None]:
     try:
         yield
     except DialactError as error:
@@ -227,5 +227,5 @@ def _doubts(rows: list[Row]) -> Iterator[str]:
         yield "every text is a number. Name the column of words with --column text=NAME."
 
 
-def _warn(message: str) -> None:
+def warn(message: str) -> None:
     logging.getLogger("dialact").warning("%s", message)

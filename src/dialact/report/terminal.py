@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
-from dialact.core.conversation import Conversation
+from dialact.core.conversation import Conversation, Segment
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _NARROWEST_LAST_COLUMN = 24
@@ -40,13 +40,30 @@ def write_conversations(conversations: Iterable[Conversation], stream: TextIO) -
             (
                 "" if segment.start is None else f"{segment.start:.1f}",
                 segment.speaker,
-                f"{segment.act_name}{' (resumed)' * segment.resumed}",
+                _act(segment),
                 f"{segment.confidence:.2f}",
                 segment.text,
             )[first:]
             for segment in conversation
         )
         write_table(("Start", "Speaker", "Act", "Conf.", "Text")[first:], rows, stream)
+
+
+def write_live_row(segment: Segment, final: bool, heading: str | None, stream: TextIO) -> None:
+    """A row of a table whose later rows are not known, so that its columns have fixed widths."""
+    if heading is not None:
+        stream.write(f"# {printable(heading)}\n")
+    cells = {
+        12: "final" if final else "provisional",
+        10: printable(segment.speaker),
+        26: printable(_act(segment)),
+    }
+    padded = (cell + " " * max(0, width - _width(cell)) for width, cell in cells.items())
+    stream.write(f"{' '.join(padded)} {segment.confidence:.2f}  {printable(segment.text)}\n")
+
+
+def _act(segment: Segment) -> str:
+    return f"{segment.act_name}{' (resumed)' * segment.resumed}"
 
 
 def _width(text: str) -> int:

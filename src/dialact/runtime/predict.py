@@ -15,6 +15,7 @@ from dialact.text.windows import Windows, blend_weights, stack, window
 
 # Token ids and features, each [windows, tokens], to one head's scores [windows, tokens, columns].
 Network = Callable[[Ints, Ints], Floats]
+Halves = NDArray[np.float16]
 
 # A head's columns: does an act end here, how much does this word say about the act, and the acts.
 END, WEIGHT, ACTS = 0, 1, 2
@@ -66,33 +67,48 @@ class Predictor:
         stops = [piece.stop for piece in pieces]
         scores = self.scores(self.encoder(words, stops if keep_segments else None))
         if not keep_segments:
-            odds = scores[:, END]
-            if self.encoder.plain:
-                odds = scores[:, ACTS:].max(axis=1) - scores[:, INSIDE]
-            ends = odds > np.log(self.threshold / (1 - self.threshold))
-            silence = 1 if self.windows.by_turn else _LONGEST_INTERRUPTION
-            ends[[*_long_silences(words, silence), *(stop - 1 for stop in stops)]] = True
-            pieces = cut(words, ends.tolist())
+            pieces = cut(words, self.ends(words, scores, stops))
+        return Conversation(conversation.id, self.labelled(words, scores, pieces))
+
+    def ends(self, words: Sequence[Word], scores: Halves, stops: Sequence[int]) -> list[bool]:
+        """For each word, whether it ends an act. One does end at each of `stops`."""
+        odds = scores[:, END]
+        if self.encoder.plain:
+            odds = scores[:, ACTS:].max(axis=1) - scores[:, INSIDE]
+        ends = odds > np.log(self.threshold / (1 - self.threshold))
+        ends[[*_long_silences(words, self.longest_silence), *(stop - 1 for stop in stops)]] = True
+        return list(ends.tolist())
+
+    @property
+    def longest_silence(self) -> int:
+        """How far after an interrupted piece's last word its resumption may start."""
+        return 1 if self.windows.by_turn else _LONGEST_INTERRUPTION
+
+    def labelled(
+        self, words: Sequence[Word], scores: Halves, pieces: list[Piece]
+    ) -> tuple[Segment, ...]:
         if self.encoder.plain:  # an act is read from its last word alone
             scores[:, WEIGHT] = -np.inf
             scores[list({piece.chain: piece.stop - 1 for piece in pieces}.values()), WEIGHT] = 0
-        best, confidences = _pool(scores, pieces)
-        acts = list(self.names.items())
-        segments = (
-            Segment(words[start:stop], *acts[best[chain]], confidences[chain], resumed)
+        logits = pool(scores, pieces)
+        logits -= logits.max(axis=1, keepdims=True)
+        best, acts = logits.argmax(axis=1).tolist(), list(self.names.items())
+        sure = [round(p, 4) for p in (1 / np.exp(logits, out=logits).sum(axis=1)).tolist()]
+        return tuple(
+            Segment(tuple(words[start:stop]), *acts[best[chain]], sure[chain], resumed)
             for start, stop, chain, resumed in pieces
         )
-        return Conversation(conversation.id, tuple(segments))
 
-    def scores(self, tokens: Tokens) -> NDArray[np.float16]:
+    def scores(self, tokens: Tokens) -> Halves:
         """Each word's scores, blended over the windows that hold it."""
         vocabulary = self.encoder.vocabulary
         spans = self.windows.spans(tokens, vocabulary)
         totals = np.zeros(len(tokens), np.float32)
         for start, stop in spans:
             totals[start:stop] += blend_weights(stop - start)
+        each: Callable[..., Iterator[Any]] = map
         if isinstance(self.network, Remembering):
-            network, size, each = self.network.start(), 1, None
+            network, size = self.network.start(), 1
         else:
             network, size, each = self.network, self.batch, self.map
             spans.sort(key=_width)
@@ -109,7 +125,7 @@ class Predictor:
         scores = np.zeros((len(tokens.scored), ACTS + len(self.names)), np.float16)
         alike = (list(group) for _, group in groupby(spans, _width))
         batches = (group[i : i + size] for group in alike for i in range(0, len(group), size))
-        for parts in (each or map)(run, batches):
+        for parts in each(run, batches):
             for words, part in parts:
                 scores[words] += part
         return scores
@@ -129,8 +145,8 @@ def _long_silences(words: Sequence[Word], longest: int) -> Iterable[int]:
         latest[word.speaker] = position
 
 
-def _pool(scores: NDArray[np.float16], pieces: list[Piece]) -> tuple[list[int], list[float]]:
-    """Each chain's best act and its probability, from a weighted mean over all its words."""
+def pool(scores: Halves, pieces: list[Piece]) -> Floats:
+    """Each chain's score for each act: a weighted mean over all its words."""
     chains = np.array([piece.chain for piece in pieces])
     sums = np.zeros((chains.max() + 1, scores.shape[1] - WEIGHT), np.float32)
     for first in range(0, len(pieces), _POOLED_AT_ONCE):
@@ -142,6 +158,4 @@ def _pool(scores: NDArray[np.float16], pieces: list[Piece]) -> tuple[list[int], 
         np.add.at(sums, chains[some], np.add.reduceat(block, starts - starts[0]))
     logits = sums[:, 1:]
     logits /= sums[:, :1]
-    logits -= logits.max(axis=1, keepdims=True)
-    best = logits.argmax(axis=1).tolist()
-    return best, [round(p, 4) for p in (1 / np.exp(logits, out=logits).sum(axis=1)).tolist()]
+    return logits

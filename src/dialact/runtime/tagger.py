@@ -10,6 +10,7 @@ from pathlib import Path
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.runtime.models import BUNDLED, Labeller, labellers
+from dialact.runtime.stream import Stream
 
 _MOST_DEFAULT_THREADS = 8
 
@@ -52,12 +53,25 @@ class Tagger:
         tagset: str | None = None,
         keep_segments: bool = False,
     ) -> Iterator[Conversation]:
-        """Tag a stream of conversations in order, reading one ahead for each thread."""
+        """Tag many conversations in order, reading one ahead for each thread."""
+        return self._pipe(conversations, self._labeller(tagset), keep_segments)
+
+    def stream(
+        self, *, tagset: str | None = None, keep_segments: bool = False, rows_bind: bool = False
+    ) -> Stream:
+        """Start to tag one conversation live.
+
+        With `keep_segments`, each added turn is one segment. With `rows_bind`, as in chat, no
+        segment runs from one into the next.
+        """
+        return Stream(self._labeller(tagset), keep_segments, rows_bind)
+
+    def _labeller(self, tagset: str | None) -> Labeller:
         if tagset is not None and tagset not in self._predictors:
             raise DialactError(
                 f"unknown tag set {tagset!r} for this model. Choose from {', '.join(self.tagsets)}."
             )
-        return self._pipe(conversations, self._predictors[tagset or self.tagsets[0]], keep_segments)
+        return self._predictors[tagset or self.tagsets[0]]
 
     def _pipe(
         self, conversations: Iterable[Conversation], predictor: Labeller, keep_segments: bool

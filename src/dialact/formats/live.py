@@ -1,0 +1,62 @@
+"""Reads turns from a pipe as they come: JSON Lines, CSV or text, each row before the next line."""
+
+from collections.abc import Iterator
+from itertools import chain, count, repeat
+from typing import BinaryIO
+
+from dialact.core.errors import DialactError
+from dialact.formats import delimited, dialogue, jsonl, table
+from dialact.formats.json_any import is_message, message_row
+from dialact.formats.rows import Row, RowError
+from dialact.formats.source import Options
+
+LONGEST_LINE = 2**20
+
+_FORMATS = ("json", "csv", "text", "plain")
+
+
+def read_live(pipe: BinaryIO, options: Options) -> Iterator[tuple[Row, bool]]:
+    """Each row, and whether it is a chat message. The first line decides the format."""
+    if options.format not in (None, *_FORMATS):
+        raise DialactError(f"live input is {', '.join(_FORMATS)}. Name any other format's file.")
+    lines, blank = _lines(pipe), 0
+    for first in lines:
+        if first.strip():
+            break
+        blank += 1
+    else:
+        return
+    header = None if dialogue.find_prefix(first) else delimited.find_header([first], options)
+    format = options.format or ("json" if first.lstrip()[0] == "{" else "csv" if header else "text")
+    numbered = chain(repeat("\n", blank), [first], lines)
+    if format == "json":
+        for number, value in jsonl.values(numbered):
+            chat = is_message(value)
+            yield message_row(number, value, "") if chat else jsonl.record_row(number, value), chat
+    elif format == "csv":
+        if not header:
+            raise RowError(blank + 1, 'expected a header with the columns "speaker" and "text"')
+        columns, doubts = header[0]._replace(line=blank + 1), list[str]()
+        for row in table.rows(delimited.body(lines, columns, header[1], doubts), columns, doubts):
+            yield row._replace(doubt=" ".join(doubts) or None), False
+            doubts.clear()
+    else:
+        read = dialogue.read_plain if format == "plain" else dialogue.read_live_turns
+        yield from zip(read(numbered), repeat(False))
+
+
+def _lines(pipe: BinaryIO) -> Iterator[str]:
+    for number in count(1):
+        if not (data := pipe.readline(LONGEST_LINE + 1)):
+            return
+        if len(data) > LONGEST_LINE:
+            raise RowError(number, f"longer than the limit of {LONGEST_LINE >> 20} MiB. Split it.")
+        try:
+            line = data.decode("utf-8-sig").rstrip("\r\n")
+        except UnicodeDecodeError:
+            line = "\0"
+        if "\0" in line or "\r" in line:
+            raise RowError(
+                number, "live input must be UTF-8 text, in lines that end in a line feed"
+            )
+        yield line + "\n"

@@ -1,0 +1,141 @@
+"""Live tagging: the newest words are tagged again after each turn, until their labels are final."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from dialact.core.conversation import Conversation, Segment, Word
+from dialact.core.errors import DialactError
+from dialact.runtime.classify import Classifier
+from dialact.runtime.models import Labeller
+from dialact.runtime.predict import Halves
+from dialact.text.coding import Piece, cut
+from dialact.text.windows import FRAME
+
+# A boundary is settled once this many words, or this many changes of speaker, follow it.
+SETTLING_WORDS, SETTLING_TURNS = 16, 2
+LONGEST_WAIT = 48  # words, for the rest of an interrupted act
+LONGEST_SEGMENT = 200  # words; an act that is still going on is then ended
+_LEAST_CONTEXT, _MOST_CONTEXT = 24, 128  # words that are final, which the model reads again
+
+
+class Stream:
+    """One conversation that is being tagged live, made by `Tagger.stream`. Use it in one thread."""
+
+    def __init__(self, labeller: Labeller, keep_segments: bool, rows_bind: bool) -> None:
+        self._classifier = None
+        if isinstance(labeller, Classifier):
+            assert labeller.segmenter
+            self._classifier, labeller = labeller, labeller.segmenter()
+        self._predictor = labeller
+        self._keep_segments, self._rows_bind = keep_segments, rows_bind or keep_segments
+        self._words: list[Word] = []
+        self._must_end: list[bool] = []
+        self._final = 0  # how many of the words are only context
+        # Each speaker's final piece that awaits its resumption, and the words made final since.
+        self._interrupted: dict[str, tuple[Segment, int]] = {}
+        self._provisional: tuple[Segment, ...] = ()
+        self._closed = False
+
+    @property
+    def provisional(self) -> tuple[Segment, ...]:
+        """The segments of all words that are not final. The next turn may recut or relabel them."""
+        return self._provisional
+
+    def add(
+        self, speaker: str, text: str, start: float | None = None, end: float | None = None
+    ) -> tuple[Segment, ...]:
+        """Take a turn, or the next part of one, and return the segments that have become final."""
+        turn = {"speaker": speaker, "text": text, "start": start, "end": end}
+        return self.add_words(Conversation.from_turns([turn]).words)
+
+    def add_words(self, words: Sequence[Word]) -> tuple[Segment, ...]:
+        """As `add`, for words that have times of their own."""
+        if self._closed:
+            raise DialactError("this stream is closed. Start another with Tagger.stream.")
+        if not words:
+            return ()
+        self._words += words
+        self._must_end += [False] * (len(words) - 1) + [self._rows_bind]
+        pending = self._words[self._final :]
+        scores = self._scores()
+        ends = self._must_end[self._final :]
+        if not self._keep_segments:
+            ends = self._predictor.ends(pending, scores, _stops(ends))
+        pieces = cut(pending, ends)
+        segments = self._resumed(self._labelled(pending, scores, pieces), pieces)
+        if len(segments[-1].words) > LONGEST_SEGMENT:
+            self._must_end[-1] = True
+        ready = _ready(pending, ends, pieces)
+        for segment, piece in zip(segments[:ready], pieces, strict=False):
+            self._make_final(segment, ends[piece.stop - 1])
+        self._provisional = tuple(segments[ready:])
+        return tuple(segments[:ready])
+
+    def close(self) -> tuple[Segment, ...]:
+        """End the conversation, and return the provisional segments, which are now final."""
+        rest, self._provisional, self._closed = self._provisional, (), True
+        return rest
+
+    def _scores(self) -> Halves:
+        """Those of the pending words. Context fills the window, so most turns need only one."""
+        predictor = self._predictor
+        tokens = predictor.encoder(self._words)
+        room = predictor.windows.size - FRAME - 1  # less the TURN that will open the first word
+        first = int(np.searchsorted(tokens.scored, len(tokens) - room)) + (len(tokens) > room)
+        first = max(0, self._final - _MOST_CONTEXT, min(first, self._final - _LEAST_CONTEXT))
+        del self._words[:first], self._must_end[:first]
+        self._final -= first
+        given = _stops(self._must_end) if self._keep_segments else None
+        return predictor.scores(predictor.encoder(self._words, given))[self._final :]
+
+    def _labelled(
+        self, words: list[Word], scores: Halves, pieces: list[Piece]
+    ) -> Sequence[Segment]:
+        segments = self._predictor.labelled(words, scores, pieces)
+        if self._classifier:
+            return self._classifier(Conversation("", segments), keep_segments=True).segments
+        return segments
+
+    def _resumed(self, segments: Sequence[Segment], pieces: list[Piece]) -> list[Segment]:
+        """Give the rest of an act the label with which its start was made final."""
+        waiting, starts = dict(self._interrupted), {}
+        for segment, piece in zip(segments, pieces, strict=True):
+            start, since = waiting.pop(segment.speaker, (None, 0))
+            if start and since + piece.start < self._predictor.longest_silence:
+                starts[piece.chain] = start
+        return [
+            replace(starts[piece.chain], words=segment.words, resumed=True)
+            if piece.chain in starts
+            else segment
+            for segment, piece in zip(segments, pieces, strict=True)
+        ]
+
+    def _make_final(self, segment: Segment, ended: bool) -> None:
+        size = len(segment.words)
+        self._final += size
+        self._interrupted = {
+            speaker: (start, since + size)
+            for speaker, (start, since) in self._interrupted.items()
+            if speaker != segment.speaker and since < self._predictor.longest_silence
+        }
+        if not ended:
+            self._interrupted[segment.speaker] = segment, 0
+
+
+def _stops(ends: Sequence[bool]) -> list[int]:
+    return [stop for stop, end in enumerate(ends, 1) if end]
+
+
+def _ready(words: Sequence[Word], ends: Sequence[bool], pieces: list[Piece]) -> int:
+    """How many of the first pieces have heard enough of what follows their whole act."""
+    turns = [i for i, (a, b) in enumerate(pairwise(words), 1) if a.speaker != b.speaker]
+    settled = max([len(words) - SETTLING_WORDS, *turns[: 1 - SETTLING_TURNS][-1:]])
+    stops = {piece.chain: piece.stop for piece in pieces}
+    for number, piece in enumerate(pieces):
+        stop = stops[piece.chain]
+        if not (ends[stop - 1] and stop <= settled) and len(words) - piece.stop < LONGEST_WAIT:
+            return number
+    return len(pieces)
