@@ -13,6 +13,7 @@ import dialact
 from dialact.bundle.manifest import MANIFEST
 from dialact.formats import jsonl
 from dialact.runtime.models import BUNDLED
+from dialact.text.altered import ALTERED
 from dialact.text.conditions import whole_turns
 
 ARCHIVES = {
@@ -29,6 +30,7 @@ OTHERS = [
     ("mrda", "mrda-full", "original"),
     ("maptask", "maptask", "original"),
 ]
+ALTERED_ROWS = [(name, name, text) for name in ("swda", "mrda") for text in ALTERED]
 GIVEN = [("swda-duran", "swda", "original"), MAIN[2], *OTHERS[1:]]
 
 
@@ -72,9 +74,9 @@ def run(options: argparse.Namespace, work: Path) -> None:
     turns, prediction = work / "turns.jsonl", work / "prediction.jsonl"
 
     header = "Tag set", "Text", "DSER", "SegWER", "DER", "JointWER", "Macro F1", "Segments"
-    show(*header, "DER, own decoder")
-    show(*["---"] * (len(header) + 1))
-    for row in MAIN if options.main else MAIN + OTHERS:
+    show(*header, "DER, own decoder", "ECE")
+    show(*["---"] * (len(header) + 2))
+    for row in MAIN if options.main else MAIN + OTHERS + ALTERED_ROWS:
         reference = prepared(row, options, work)
         with turns.open("w", encoding="utf-8") as stream:
             jsonl.write(map(whole_turns, dialact.read_all(reference)), stream)
@@ -89,17 +91,19 @@ def run(options: argparse.Namespace, work: Path) -> None:
             f"{paper['macro_f1']:.2f}",
             f"{paper['predicted_segments'] / paper['reference_segments']:.3f}",
             f"{evaluate(reference, prediction)['der']:.2f}",
+            f"{paper['ece']:.3f}",
         )
     if options.main:
         return
     print()
-    show("Corpus", "Tag set", "Accuracy")
-    show(*["---"] * 3)
+    show("Corpus", "Tag set", "Accuracy", "ECE")
+    show(*["---"] * 4)
     for row in GIVEN:
         reference = prepared(row, options, work)
         flags = "--model", model, "--tagset", row[1], "--keep-segments"
         command("tag", reference, *flags, "-o", prediction)
-        show(*row[:2], with_interval(evaluate(reference, prediction), "accuracy"))
+        result = evaluate(reference, prediction)
+        show(*row[:2], with_interval(result, "accuracy"), f"{result['ece']:.3f}")
 
 
 if __name__ == "__main__":

@@ -3,13 +3,17 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from dialact.cli import inputs
 from dialact.cli.flags import add_action
 from dialact.core.errors import DialactError
 from dialact.report.terminal import write_table
+from dialact.text.altered import ALTERED
 from dialact.text.conditions import FORMS
+
+_FORMS = FORMS | {name: partial(alter, seed=0) for name, alter in ALTERED.items()}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,9 +38,10 @@ def configure(parser: ArgumentParser) -> None:
     add("--tagset", metavar="NAME", help="for mrda: mrda (default), mrda-general or mrda-full")
     add(
         "--text",
-        choices=FORMS,
+        choices=_FORMS,
         default="original",
-        help="lower: no capitals or punctuation; no-dashes: without SwDA's lone dashes",
+        help="lower: no capitals or punctuation; no-dashes: without SwDA's lone dashes; "
+        "the others imitate users' input",
     )
 
 
@@ -103,7 +108,7 @@ def _prepare(options: Namespace) -> None:
         raise DialactError(f"{options.output} is a file. Name a folder to write.")
     print(f"Credit: {corpus.credit}\nTerms: {corpus.terms}", file=sys.stderr)
     archive = options.source or fetch(f"{options.name}.zip", corpus.url, "--from")
-    sizes = prepare(corpus, tagset, archive, options.output, FORMS[options.text])
+    sizes = prepare(corpus, tagset, archive, options.output, _FORMS[options.text])
     rows = (
         (str(options.output / f"{split}.jsonl"), f"{conversations:,}", f"{segments:,}")
         for split, (conversations, segments) in sizes.items()

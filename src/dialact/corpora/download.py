@@ -21,7 +21,7 @@ def cache() -> Path:
     return Path(os.environ.get("DIALACT_CACHE") or user_cache_path("dialact"))
 
 
-def fingerprint(*facts: object) -> str:
+def cache_key(*facts: object) -> str:
     """A name for something made from these facts. A path stands for the state of its files."""
 
     def state(path: Path) -> object:
@@ -57,7 +57,7 @@ def model_folder(base: str, marker: str) -> Path:
     """The folder with the file `marker`, in a folder or in the zip or tar file at an address."""
     folder = Path(base)
     if base.startswith(("http://", "https://")):
-        folder = cache() / "models" / fingerprint(base)
+        folder = cache() / "models" / cache_key(base)
         if not folder.exists():
             archive = fetch(f"{folder.name}.download", base, "--base")
             try:

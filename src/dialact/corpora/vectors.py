@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from dialact.core.errors import DialactError
 from dialact.core.files import staged
-from dialact.corpora.download import cache, fetch, fingerprint
+from dialact.corpora.download import cache, cache_key, fetch
 from dialact.text.tokens import Floats
 
 PUBLISHED = {
@@ -57,7 +57,7 @@ def load_vectors(source: str, words: Collection[str], dimension: int = 0) -> dic
     try:
         member = _member(path, dimension) if path.suffix.lower() == ".zip" else ""
         # A study asks again and again, and streaming gigabytes takes minutes.
-        kept = cache() / "vectors" / f"{fingerprint(path, member, sorted(words))}.npy"
+        kept = cache() / "vectors" / f"{cache_key(path, member, sorted(words))}.npy"
         if not kept.exists():
             table = _read(path, member, sorted(words))
             with staged(kept) as scratch, scratch.open("wb") as file:

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from dialact.core.conversation import Conversation, Segment
 from dialact.text.coding import decode_as_paper, encode
 
 # Tags that are not acts. Acts are trimmed on reading, so that none can be spelled like these.
 INSIDE, TURN = " I", " TURN"
+# Confidence is counted in ten bins of equal width, and in whole parts of certainty.
+BINS, CERTAIN = tuple("0123456789"), 10_000
 
 
 @dataclass
@@ -23,6 +25,8 @@ class Counts:
     reference_acts: Counter[str] = field(default_factory=Counter)
     predicted_acts: Counter[str] = field(default_factory=Counter)
     right_acts: Counter[str] = field(default_factory=Counter)
+    given_acts: Counter[str] = field(default_factory=Counter)  # predicted, before any decoder
+    excess: Counter[str] = field(default_factory=Counter)  # of confidence over rightness, by bin
 
     @classmethod
     def sum(cls, parts: Iterable["Counts"]) -> "Counts":
@@ -55,6 +59,8 @@ def count(
     found = spans(decode_as_paper(prediction.words, tags)) if paper_decoder else given
     counts.reference_acts.update(wanted.values())
     counts.predicted_acts.update(act for act in found.values() if act != INSIDE)
+    counts.given_acts.update(given.values())
+    _count_confidence(counts, reference, prediction)
     totals = counts.totals
     totals.update(words=len(tags), segments=len(wanted), predicted_segments=len(found))
     totals["cut_otherwise"] = int(wanted.keys() != given.keys())
@@ -69,6 +75,19 @@ def count(
             totals["der"] += 1
             totals["jointwer"] += stop - start
     return counts
+
+
+def _count_confidence(counts: Counts, reference: Conversation, prediction: Conversation) -> None:
+    """A predicted act is right if it is the reference's act for most of its words."""
+    acts = (segment.act for segment in reference for _ in segment.words)
+    for segment in prediction:
+        own = list(islice(acts, len(segment.words)))
+        if segment.confidence is not None and 0 <= segment.confidence <= 1:
+            right = 2 * own.count(segment.act) > len(own)
+            bin = BINS[min(int(segment.confidence * len(BINS)), len(BINS) - 1)]
+            counts.excess[bin] += round((segment.confidence - right) * CERTAIN)
+        else:
+            counts.totals["without_confidence"] += 1
 
 
 def spans(segments: Iterable[Segment]) -> dict[tuple[int, int], str]:

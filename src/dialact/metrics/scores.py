@@ -1,4 +1,4 @@
-"""Scores in percent from summed counts, and their bootstrap intervals."""
+"""Scores from summed counts, and their bootstrap intervals."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dialact.metrics.counts import Counts
+from dialact.metrics.counts import BINS, CERTAIN, Counts
 
 METRICS = {
     "dser": "DSER",
@@ -17,6 +17,7 @@ METRICS = {
     "macro_f1": "Macro F1",
     "accuracy": "Accuracy",
 }
+FRACTIONS = {"kappa": "Cohen's kappa", "ece": "Expected calibration error"}  # not in percent
 
 Array = NDArray[np.float64]
 
@@ -96,4 +97,13 @@ def _weighted(counts: Sequence[Counts], weights: Array) -> dict[str, Array]:
     }
     if not any(c.totals["cut_otherwise"] for c in counts):
         result["accuracy"] = rate("same_act", "segments")
+        acts = sorted(set().union(*(c.reference_acts for c in counts)))
+        wanted = summed([c.reference_acts for c in counts], acts)
+        by_chance = (wanted * summed([c.given_acts for c in counts], acts)).sum(axis=1)
+        by_chance /= np.maximum(wanted.sum(axis=1), 1) ** 2
+        result["kappa"] = (result["accuracy"] / 100 - by_chance) / np.maximum(1 - by_chance, 1e-9)
+    if not any(c.totals["without_confidence"] for c in counts):
+        excess = np.abs(summed([c.excess for c in counts], BINS)).sum(axis=1) / CERTAIN
+        segments = weights @ [c.given_acts.total() for c in counts]
+        result["ece"] = excess / np.maximum(segments, 1)
     return result

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, TextIO
 
 from dialact.core.tagsets import tagset_of
-from dialact.metrics.scores import METRICS
+from dialact.metrics.scores import FRACTIONS, METRICS
 from dialact.report.terminal import write_table
 
 
@@ -19,6 +19,10 @@ def write_evaluation(result: Mapping[str, Any], stream: TextIO) -> None:
         ),
         stream,
     )
+    for name, label in FRACTIONS.items():
+        if name in result:
+            span = " ({:.3f} to {:.3f})".format(*result["intervals"][name]) if spans else ""
+            stream.write(f"{label}: {result[name]:.3f}{span}\n")
     ratio = result["predicted_segments"] / result["reference_segments"]
     stream.write(
         f"\nSegments: {result['predicted_segments']:,} predicted for "

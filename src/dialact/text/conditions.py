@@ -19,12 +19,12 @@ def lower(conversation: Conversation) -> Conversation:
             texts[kept[-1]] = texts[kept[-1]].rstrip("-")
         return _blank_dashes(texts)
 
-    return _rewrite(conversation, rewrite)
+    return rewritten(conversation, rewrite)
 
 
 def without_dashes(conversation: Conversation) -> Conversation:
     """Drop the lone dashes with which SwDA's annotators marked unfinished units."""
-    return _rewrite(conversation, _blank_dashes)
+    return rewritten(conversation, _blank_dashes)
 
 
 def whole_turns(conversation: Conversation) -> Conversation:
@@ -57,15 +57,17 @@ def _blank_dashes(texts: list[str]) -> list[str]:
     return [text if text.strip("-") else "" for text in texts]
 
 
-def _rewrite(conversation: Conversation, rewrite: Callable[[list[str]], list[str]]) -> Conversation:
-    """Respell each segment's words. Blanked words go, and so does a segment left with none."""
+def rewritten(
+    conversation: Conversation, rewrite: Callable[[list[str]], list[str]]
+) -> Conversation:
+    """Respell each segment's words. A blanked word goes, and so does a segment left with none."""
     segments = []
     for segment in conversation.segments:
         texts = rewrite([word.text for word in segment.words])
         words = tuple(
             Word(text, word.speaker, word.start, word.end)
-            for word, text in zip(segment.words, texts, strict=True)
-            if text
+            for word, spelling in zip(segment.words, texts, strict=True)
+            for text in spelling.split()
         )
         if words:
             segments.append(replace(segment, words=words))

@@ -16,7 +16,7 @@ from dialact.bundle.manifest import ENCODER, GRAPH, TOKENIZER, Head, Sentences
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.core.files import staged
-from dialact.corpora.download import cache, fingerprint
+from dialact.corpora.download import cache, cache_key
 from dialact.runtime.classify import Classifier, decode
 from dialact.text.sentences import encode, sentences
 from dialact.text.tokens import Floats
@@ -185,7 +185,7 @@ class SentenceJob:
     def _cached(self, compute: Callable[[Batch], Floats]) -> Floats:
         """Every text's features, from the user's cache if another run has computed them."""
         assert isinstance(self.settings, LanguageSettings)
-        path = cache() / "features" / f"{fingerprint(identity(self.settings), self._texts)}.npy"
+        path = cache() / "features" / f"{cache_key(identity(self.settings), self._texts)}.npy"
         if not path.exists():
             parts = self._by_length(np.arange(len(self._texts)))
             shape = len(self._texts), *compute(parts[0][:1]).shape[1:]

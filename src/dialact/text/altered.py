@@ -1,0 +1,116 @@
+"""Corpus text made to look like what users bring. The same conversation and seed give the same."""
+
+import random
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import groupby, islice
+
+from dialact.core.conversation import Conversation, Segment, Word
+from dialact.text.coding import given_pieces
+from dialact.text.conditions import rewritten
+
+# Fillers, events such as <Laughter>, lone dashes and words that were broken off.
+_UNWRITTEN = re.compile(r"(?:u+[hm]+|er+m?|<.*|.*>|.*-)\W*", re.IGNORECASE)
+_SUBSTITUTED, _DELETED, _INSERTED = 0.05, 0.02, 0.01
+_SHORT = {"you": "u", "are": "r", "okay": "ok", "because": "cuz", "uh-huh": "yeah", "yes": "yep"}
+
+
+def recognised(conversation: Conversation, seed: object) -> Conversation:
+    """As from a speech recogniser: tidied, with 8% wrong words and with guessed punctuation."""
+    chance = random.Random(f"{conversation.id}/{seed}")
+    tidy = rewritten(conversation, _tidied)
+    stems = [_split(word.text)[0].lower() for word in tidy.words]
+
+    def guessed(word: Word, previous: Word | None, closes: bool) -> str:
+        stem, mark = _split(word.text)
+        mark, opens = mark[-1:], previous is None or previous.text[-1] in ".?!"
+        if chance.random() < {"": 0.03, ",": 0.5}.get(mark, 0.2):
+            mark = chance.choice({"": ",.", ",": ["", "", "."]}.get(mark, ["", ",", "."]))
+        stem = stem if stem.partition("'")[0] == "I" else stem.lower()
+        stem = stem[0].upper() + stem[1:] if opens else stem
+        return stem + ("." if closes and mark in "," else mark)
+
+    return _by_turn(
+        rewritten(tidy, lambda texts: [_misheard(t, stems, chance) for t in texts]), guessed
+    )
+
+
+def without_speakers(conversation: Conversation, seed: object) -> Conversation:
+    """One long turn, in which each piece of an interrupted act is an act of its own."""
+    segments = (
+        replace(s, words=tuple(word._replace(speaker="") for word in s.words), resumed=False)
+        for s in conversation
+    )
+    return replace(conversation, segments=tuple(segments))
+
+
+def typed(conversation: Conversation, seed: object) -> Conversation:
+    """As chat: tidied, never interrupted, with slips, and from half the typists in lower case."""
+    chance = random.Random(f"{conversation.id}/{seed}")
+    acts: dict[int, Segment] = {}
+    for piece, segment in zip(given_pieces(conversation), conversation, strict=True):
+        start = acts.get(piece.chain, replace(segment, words=(), resumed=False))
+        acts[piece.chain] = replace(start, words=start.words + segment.words)
+    hasty = {speaker: chance.random() < 0.5 for speaker in (s.speaker for s in conversation)}
+
+    def keyed(word: Word, previous: Word | None, closes: bool) -> str:
+        stem, mark = _split(word.text)
+        if hasty[word.speaker]:
+            stem, mark = _SHORT.get(stem.lower(), stem.lower()), mark.strip(",")
+            stem = stem.replace("'", "") or stem
+        if len(stem) > 3 and chance.random() < 0.03:
+            at = chance.randrange(1, len(stem) - 1)
+            stem = stem[:at] + stem[at + 1] + stem[at] + stem[at + 2 :]
+        return stem + (mark.strip(",.") if closes else mark)
+
+    tidy = rewritten(replace(conversation, segments=tuple(acts.values())), _tidied_and_fluent)
+    return _by_turn(tidy, keyed)
+
+
+ALTERED = {
+    "recognised": recognised,
+    "no-speakers": without_speakers,
+    "typed": typed,
+}
+
+
+def _split(text: str) -> tuple[str, str]:
+    stem = text.rstrip(",.?!") or text
+    return stem, text[len(stem) :]
+
+
+def _tidied(texts: list[str]) -> list[str]:
+    return ["" if _UNWRITTEN.fullmatch(text) else text for text in texts]
+
+
+def _tidied_and_fluent(texts: list[str]) -> list[str]:
+    kept, following = _tidied(texts), ""
+    for at in reversed(range(len(kept))):
+        if stem := _split(kept[at])[0].lower():
+            kept[at], following = "" if stem == following else kept[at], stem
+    return kept
+
+
+def _misheard(text: str, stems: list[str], chance: random.Random) -> str:
+    draw, other = chance.random(), chance.choice(stems)
+    if draw < _SUBSTITUTED:
+        return other + _split(text)[1]
+    if draw < _SUBSTITUTED + _DELETED:
+        return ""
+    return f"{other} {text}" if draw < _SUBSTITUTED + _DELETED + _INSERTED else text
+
+
+def _by_turn(
+    conversation: Conversation, respell: Callable[[Word, Word | None, bool], str]
+) -> Conversation:
+    """Respell each word, given the one before it in its turn and whether it closes the turn."""
+    words: list[Word] = []
+    for _, group in groupby(conversation.words, lambda word: word.speaker):
+        turn = list(group)
+        for number, word in enumerate(turn):
+            text = respell(word, words[-1] if number else None, number == len(turn) - 1)
+            words.append(word._replace(text=text))
+    fresh = iter(words)
+    segments = (replace(s, words=tuple(islice(fresh, len(s.words)))) for s in conversation)
+    return replace(conversation, segments=tuple(segments))
