@@ -1,63 +1,90 @@
 """The model card, written from the manifest."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from dialact.bundle.manifest import Joint, Manifest
 from dialact.core.markdown import escaped, table
+
+Table = tuple[Sequence[str], list[list[str]]]
 
 _PURPOSE = {
     True: "It cuts a conversation into functional segments and labels each with a dialogue act",
     False: "It labels each segment with a dialogue act, from that segment's words. Without\n"
     "`--keep-segments`, the bundled model finds the segments, and its terms apply too",
 }
-_METHOD = {
-    True: """\
-Error rates in percent, measured by `dialact train` on the exported model, which found the segments
-itself. They use dialact's decoder, so on data with interrupted segments DER is not comparable with
-Żelasko et al.'s. `lower` is the same text in lower case, without punctuation.""",
-    False: "Percent of given segments, measured by `dialact train` on the exported model.",
+_FOUND = """
+DSER and DER are error rates in percent where the model finds the segments itself. They use
+dialact's decoder, so on data with interrupted segments DER is not comparable with Żelasko et al.'s.
+`lower` is the same text in lower case, without punctuation."""
+_COLUMNS = {
+    "dser": ("DSER", 2),
+    "der": ("DER", 2),
+    "accuracy": ("Accuracy", 2),
+    "majority": ("Majority baseline", 2),
+    "kappa": ("Kappa", 3),
+    "ece": ("ECE", 3),
 }
-_COLUMNS = {"dser": "DSER", "der": "DER", "accuracy": "Accuracy"}
 
 
-def score_table(manifest: Manifest) -> tuple[list[str], list[list[str]]]:
-    keys = [key for key in _COLUMNS if key in manifest.scores[0]]
+def score_table(manifest: Manifest, intervals: bool) -> Table:
+    keys = [key for key in _COLUMNS if any(key in row for row in manifest.scores)]
+
+    def cell(row: Mapping[str, Any], key: str) -> str:
+        if key not in row:
+            return ""
+        ends = row["intervals"].get(key, ()) if intervals else ()
+        value, *span = (f"{number:.{_COLUMNS[key][1]}f}" for number in (row[key], *ends))
+        return f"{value} ({' to '.join(span)})" if span else value
+
     rows = [
-        [row["tagset"], row["split"], row["text"], *(f"{row[key]:.2f}" for key in keys)]
+        [row["tagset"], row["split"], row["text"], *(cell(row, key) for key in keys)]
         for row in manifest.scores
     ]
-    return ["Tag set", "Split", "Text", *(_COLUMNS[key] for key in keys)], rows
+    return ["Tag set", "Split", "Text", *(_COLUMNS[key][0] for key in keys)], rows
+
+
+def tag_table(row: Mapping[str, Any]) -> Table:
+    """Each tag's scores on the given segments of one row of the manifest's scores."""
+    rows = [
+        [act, str(own["reference"]), *(f"{own[key]:.1f}" for key in ("precision", "recall", "f1"))]
+        for act, own in row["per_act"].items()
+    ]
+    return ("Tag", "Segments", "Precision", "Recall", "F1"), rows
+
+
+def restricted(manifest: Manifest) -> bool:
+    sources = *manifest.training["data"], *manifest.training.get("inherited", ())
+    return any("-NC" in source["terms"] for source in sources)
 
 
 def card(manifest: Manifest) -> str:
     training = manifest.training
     settings = training["settings"]
-    data = table(
-        ("Tag set", "Acts", "Conversations", "Segments", "Source", "Terms"),
-        (
-            (
-                source["tagset"],
-                len(manifest.heads[source["tagset"]].names),
-                f"{source['conversations']:,}",
-                f"{source['segments']:,}",
-                source["credit"],
-                source["terms"],
-            )
-            for source in training["data"]
-        ),
+    data = _data_table(training["data"])
+    base = settings.get("base") or settings.get("vectors", "random")
+    if inherited := training.get("inherited"):
+        data += f"\n\nThe base model was trained on:\n\n{_data_table(inherited)}"
+        base = settings["base"] or "the bundled model"
+    origin = "" if base == "random" else f", on {escaped(base)}"
+    firsts = {row["tagset"]: row for row in reversed(manifest.scores)}
+    tags = (
+        f"### {escaped(name)}\n\n{table(*tag_table(firsts[name]))}\n" for name in manifest.heads
     )
-    joint = isinstance(manifest.task, Joint)
-    source = settings.get("base") or settings.get("vectors", "random")
-    origin = "" if source == "random" else f", on {escaped(source)}"
-    restricted = any("-NC" in source["terms"] for source in training["data"])
+    calibrated = (
+        "calibrated on validation data" if training.get("temperatures") else "not calibrated"
+    )
+    newline = "\n"
     return f"""\
 # A dialact model
 
-{_PURPOSE[joint]}:
+{_PURPOSE[isinstance(manifest.task, Joint)]}:
 `dialact tag INPUT --model FOLDER --tagset NAME`. The first tag set below is the default.
 
 ## Data and terms
 
-{"**For non-commercial use only.** " * restricted}The weights inherit the terms of all the \
-training data, whichever tag set is used,
+{"**For non-commercial use only.** " * restricted(manifest)}The weights inherit the terms of all \
+the training data, whichever tag set is used,
 and those of the base model.
 
 {data}
@@ -72,14 +99,27 @@ The weights are {training["weights"]} ONNX.
 
 ## Scores
 
-{_METHOD[joint]}
-Test data played no part in training or in choosing the epoch.
+`dialact train` measured these on the exported model. Accuracy, in percent, and Cohen's kappa are
+for given segments. The baseline always gives the commonest training tag, and has a kappa of 0.
+ECE is the expected calibration error of `confidence`. Brackets hold 95% bootstrap intervals over
+conversations.\
+{_FOUND * any("der" in row for row in manifest.scores)}
+Test data played no part in training. Validation data chose the epoch, so its scores flatter.
 
-{table(*score_table(manifest))}
+{table(*score_table(manifest, intervals=True))}
 
+{newline.join(tags)}
 ## Limits
 
 Expect more errors on other languages, genres and transcription styles than those of the data above.
 Rare acts are often missed. `confidence` is the model's probability for the act, given the segment;
-it is not calibrated.
+it is {calibrated}.
 """
+
+
+def _data_table(sources: Sequence[Mapping[str, Any]]) -> str:
+    rows = (
+        (s["tagset"], f"{s['conversations']:,}", f"{s['segments']:,}", s["credit"], s["terms"])
+        for s in sources
+    )
+    return table(("Tag set", "Conversations", "Segments", "Source", "Terms"), rows)

@@ -18,18 +18,19 @@ def configure(parser: ArgumentParser) -> None:
         type=Path,
         nargs="+",
         metavar="DATA",
-        help="a folder with train.jsonl and val.jsonl, or labelled transcripts",
+        help="labelled transcripts, or a folder with train.jsonl and perhaps val and test files",
     )
     add("-o", "--output", type=Path, required=True, metavar="MODEL", help="the folder to write")
     add(
         "--architecture",
         metavar="NAME",
-        help="such as textcnn, lstm or bert; docs/training.md lists them (default: transformer)",
+        help="such as textcnn, lstm or bert; docs/training.md lists them (default: adapted, which "
+        "trains on from the bundled model; transformer with --base)",
     )
     add(
         "--base",
         metavar="NAME_OR_DIR",
-        help="a Hugging Face encoder (default: sentence-transformers/all-MiniLM-L6-v2)",
+        help="a Hugging Face encoder, or a dialact model folder to train on from",
     )
     add("--epochs", type=int, metavar="N", help="default: by the architecture")
     add("--seed", type=int, metavar="N", help="default: 42")
@@ -46,21 +47,26 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     require("train", "training")
-    from dialact.training.architectures import read_toml, resolve
+    from dialact.training.architectures import for_own_data, read_toml, resolve
 
     recipe = read_toml(options.recipe) if options.recipe else {}
     flags = {name: getattr(options, name) for name in ("architecture", "base", "epochs", "seed")}
     flags = dict(options.set) | {name: value for name, value in flags.items() if value is not None}
     try:
-        settings = resolve(recipe | flags)
+        settings = resolve({"architecture": for_own_data(recipe | flags)} | recipe | flags)
     except DialactError as error:
         raise DialactError(f"{options.recipe}: {error}" if recipe else str(error)) from None
 
-    from dialact.bundle.card import score_table
+    from dialact.bundle.card import restricted, score_table, tag_table
     from dialact.training.run import train
 
     manifest = train(
         options.data, options.output, settings, options.checkpoint, inputs.reading(options)
     )
-    write_table(*score_table(manifest), sys.stdout)
+    write_table(*score_table(manifest, intervals=False), sys.stdout)
+    if len(manifest.heads) == 1:
+        print()
+        write_table(*tag_table(manifest.scores[0]), sys.stdout)
+    if restricted(manifest):
+        print("This model is for non-commercial use only. Its README.md says why.", file=sys.stderr)
     print(f"Use it with: dialact tag INPUT --model {options.output}", file=sys.stderr)

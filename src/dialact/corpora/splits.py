@@ -1,5 +1,6 @@
 """Reads a folder of training, validation and test files."""
 
+import logging
 from pathlib import Path
 
 from dialact.core.conversation import Conversation
@@ -11,7 +12,7 @@ from dialact.formats.transcript import open_transcript
 
 def read_splits(folder: Path, reading: Options | None) -> dict[str, list[Conversation]]:
     found = {split: sorted(folder.glob(f"{split}.*")) for split in SPLITS}
-    if not (found["train"] and found["val"]):
+    if not found["train"]:
         raise DialactError(
             f"{folder}: expected a folder with train.jsonl and val.jsonl, such as "
             "`dialact corpus prepare` makes. Or name the labelled files themselves."
@@ -23,10 +24,16 @@ def read_splits(folder: Path, reading: Options | None) -> dict[str, list[Convers
         for paths in found.values()
     )
     trained = {(c.id, c[0].text) for c in train}
+    ids = {c.id for c in train}
     for split, conversations in (("val", val), ("test", test)):
         if shared := [c.id for c in conversations if (c.id, c[0].text) in trained]:
             raise DialactError(
                 f"{found[split][0]}: conversation {shared[0]!r} is also in "
                 f"{found['train'][0].name}, so its scores would flatter. Keep it in one file."
+            )
+        if shared := [c.id for c in conversations if c.id in ids]:
+            logging.getLogger("dialact").warning(
+                f"{found[split][0]}: the conversation id {shared[0]!r:.60} is also in "
+                f"{found['train'][0].name}. If both are parts of one, its scores will flatter."
             )
     return dict(zip(SPLITS, (train, val, test), strict=True))

@@ -7,8 +7,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from dialact.bundle.manifest import MANIFEST
 from dialact.core.errors import DialactError
 from dialact.training.settings import (
+    AdaptedSettings,
     BigruSettings,
     LanguageSettings,
     LongformerSettings,
@@ -23,9 +25,9 @@ from dialact.training.settings import (
 @dataclass(frozen=True)
 class Architecture:
     kind: type[Settings]
-    body: str  # the code that builds it; variants share one
     ours: dict[str, Any] = field(default_factory=dict)
     papers: dict[str, Any] = field(default_factory=dict)  # on top, with `defaults = "paper"`
+    body: str = ""  # the code that builds a sentence encoder; variants share one
 
 
 def _duran(optimiser: str, rate: float, dropout: float, **more: Any) -> dict[str, Any]:
@@ -38,18 +40,18 @@ def _duran(optimiser: str, rate: float, dropout: float, **more: Any) -> dict[str
 
 def _words(body: str, optimiser: str, rate: float, dropout: float, **ours: Any) -> Architecture:
     kind = RecurrentSettings if body in ("lstm", "gru") else WordSettings
-    return Architecture(kind, body, ours, _duran(optimiser, rate, dropout, spread=1.0))
+    return Architecture(kind, ours, _duran(optimiser, rate, dropout, spread=1.0), body)
 
 
 def _tuned(base: str, papers: dict[str, Any], freeze: str = "nothing") -> Architecture:
     ours = {"learning_rate": 3e-5, "head_rate": 10.0, "epochs": 3, "clip": 1.0}
     return Architecture(
-        LanguageSettings, "transformers", ours | {"base": base, "freeze": freeze}, papers
+        LanguageSettings, ours | {"base": base, "freeze": freeze}, papers, "transformers"
     )
 
 
 def _fixed(body: str, base: str, papers: dict[str, Any], **ours: Any) -> Architecture:
-    return Architecture(LanguageSettings, body, {"base": base, "epochs": 10, **ours}, papers)
+    return Architecture(LanguageSettings, {"base": base, "epochs": 10, **ours}, papers, body)
 
 
 _ZELASKO: dict[str, Any] = {
@@ -84,10 +86,13 @@ _ENCODERS = {
 }
 
 ARCHITECTURES = {
-    "transformer": Architecture(TransformerSettings, "transformer", {}, _FINE_TUNING),
+    "adapted": Architecture(
+        AdaptedSettings,
+        {"learning_rate": 1e-4, "head_rate": 1.0, "given_segments": 0.3},
+    ),
+    "transformer": Architecture(TransformerSettings, {}, _FINE_TUNING),
     "xlnet": Architecture(
         XlnetSettings,
-        "transformer",
         {
             "base": "xlnet/xlnet-base-cased",
             "learning_rate": 5e-5,
@@ -97,13 +102,11 @@ ARCHITECTURES = {
     ),
     "longformer": Architecture(
         LongformerSettings,
-        "transformer",
         {"base": "allenai/longformer-base-4096", "window": 4096, "batch": 1, "quantise": False},
         _FINE_TUNING | {"window": 4096, "batch": 1},
     ),
     "bigru": Architecture(
         BigruSettings,
-        "bigru",
         {
             "context": "turn",
             "batch": 30,
@@ -140,7 +143,16 @@ ARCHITECTURES = {
     ),
 }
 
+_NEED_A_FRESH_BASE = {"defaults", "coding", "window", "pretrained", "whole_words"}
+
 KEYS = {"defaults", *(key for a in ARCHITECTURES.values() for key in vars(a.kind()))}
+
+
+def for_own_data(given: Mapping[str, Any]) -> str:
+    """The architecture of `dialact train`, if none is named: adapted, where the settings allow."""
+    if "base" in given:
+        return "adapted" if Path(str(given["base"]), MANIFEST).is_file() else "transformer"
+    return "transformer" if given.keys() & _NEED_A_FRESH_BASE else "adapted"
 
 
 def resolve(given: Mapping[str, Any]) -> Settings:

@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import logging
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -20,6 +18,7 @@ from dialact.formats.source import Options
 from dialact.formats.transcript import open_transcript
 from dialact.text.conditions import FORMS, lower, single_tag
 from dialact.text.normalise import Style
+from dialact.training.checks import check, sorted_by_tag, warn
 from dialact.training.settings import JointSettings
 
 _UNSTATED = {"credit": "not stated", "terms": "not stated"}
@@ -115,6 +114,7 @@ def _outline(task: Task) -> list[tuple[str, str, bool]]:
 
 def _hold_out(labelled: list[Conversation]) -> tuple[list[Conversation], list[Conversation]]:
     """Validate on every tenth conversation or, of only a few, on the last tenth of each."""
+    labelled = [part for conversation in labelled for part in _apart_if_sorted(conversation)]
     if len(labelled) >= _HELD_OUT:
         return [c for i, c in enumerate(labelled) if i % _HELD_OUT], labelled[::_HELD_OUT]
     cuts = [(c, len(c) - len(c) // _HELD_OUT) for c in labelled]
@@ -127,8 +127,20 @@ def _hold_out(labelled: list[Conversation]) -> tuple[list[Conversation], list[Co
     return [replace(c, segments=c.segments[:cut]) for c, cut in cuts], val
 
 
+def _apart_if_sorted(conversation: Conversation) -> list[Conversation]:
+    """In a list that is sorted by tag, a row's neighbours would give its tag away."""
+    if not sorted_by_tag(conversation):
+        return [conversation]
+    warn(f"the rows of {conversation.id!r:.60} are sorted by tag, so each is read on its own.")
+    return [Conversation(f"{conversation.id}/{i}", (s,)) for i, s in enumerate(conversation, 1)]
+
+
 def _load(folder: Path, reading: Options | None) -> Task:
     train, val, test = read_splits(folder, reading).values()
+    if val:
+        train, val = ([p for c in split for p in _apart_if_sorted(c)] for split in (train, val))
+    else:
+        train, val = _hold_out(train)
     return _task(train, val, test, _about(folder / ABOUT))
 
 
@@ -139,13 +151,7 @@ def _task(
     source: dict[str, str],
 ) -> Task:
     acts = {segment.act or "" for conversation in train for segment in conversation}
-    for split, conversations in (("validation", val), ("test", test)):
-        if unseen := Counter(s.act for c in conversations for s in c if s.act not in acts):
-            logging.getLogger("dialact").warning(
-                f"the {split} data has tags that the training data lacks: "
-                f"{', '.join(sorted(map(repr, unseen))):.200}. "
-                f"Their {unseen.total():,} segments count as errors."
-            )
+    check({"training": train, "validation": val, "test": test})
     known = tagset_of(acts)
     tagset = source.pop("tagset", None) or (known.name if known else "custom")
     names = _names(train)

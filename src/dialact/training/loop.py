@@ -27,7 +27,8 @@ class Trainable(Protocol[Batch]):
     def model(self) -> nn.Module:
         """Its pretrained parameters are those under `encoder`."""
 
-    def prepare(self) -> None: ...
+    def prepare(self, fresh: bool) -> None:
+        """What comes before the first step. Unless `fresh`, the weights are a checkpoint's."""
 
     def batches(self, epoch: int) -> Sequence[Batch]: ...
 
@@ -49,7 +50,7 @@ def fit(job: Trainable[Batch], settings: Settings, checkpoint: Checkpoint) -> Pr
     progress = checkpoint.restore(model, optimiser)
     if progress.epoch or progress.step:
         say(f"Resuming from {checkpoint.path}: {progress.epoch} epochs, {progress.step} steps done")
-    job.prepare()
+    job.prepare(fresh=not (progress.epoch or progress.step))
     torch.set_flush_denormal(True)  # rare words' moments decay to numbers that are slow to multiply
     try:
         while progress.epoch < settings.epochs:

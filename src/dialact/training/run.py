@@ -20,15 +20,15 @@ from dialact.bundle.manifest import (
 from dialact.core.errors import DialactError
 from dialact.core.files import staged
 from dialact.formats.source import Options
-from dialact.metrics.evaluation import Protocol, evaluate
-from dialact.runtime.tagger import load
 from dialact.training.checkpoint import Checkpoint, Progress
-from dialact.training.data import Group, Task, digest, load_groups
+from dialact.training.data import Group, digest, load_groups
 from dialact.training.devices import best_device
+from dialact.training.joint.adapt import AdaptedJob
 from dialact.training.joint.job import JointJob
 from dialact.training.loop import Trainable, fit, say
+from dialact.training.scoring import score
 from dialact.training.sentence.job import SentenceJob
-from dialact.training.settings import JointSettings, SentenceSettings, Settings
+from dialact.training.settings import AdaptedSettings, JointSettings, SentenceSettings, Settings
 
 Job = JointJob | SentenceJob
 
@@ -54,6 +54,8 @@ def train(
 
 def make_job(groups: list[Group], settings: Settings) -> Job:
     """The untrained model with its data. Whatever is wrong with the settings shows here."""
+    if isinstance(settings, AdaptedSettings):
+        return AdaptedJob(groups, settings, best_device())
     if isinstance(settings, JointSettings):
         return JointJob(groups, settings, best_device())
     assert isinstance(settings, SentenceSettings)
@@ -65,7 +67,8 @@ def fit_job(job: Job, checkpoint: Path) -> Progress:
         size = sum(map(len, task.train))
         say(f"Tag set {task.tagset}: {len(task.names)} acts, {size:,} training segments")
     settings = job.settings
-    name = getattr(settings, "base", "") or settings.architecture
+    plain = "the bundled model" if isinstance(job, AdaptedJob) else settings.architecture
+    name = getattr(settings, "base", "") or plain
     say(f"Training {name} on {job.device}. If this stops, run it again to go on.")
     run = {**settings.of_weights(), "training data": digest(job.tasks)}
     trainable: Trainable[Any] = job
@@ -78,10 +81,8 @@ def fit_job(job: Job, checkpoint: Path) -> Progress:
 
 def export(job: Job, progress: Progress, output: Path) -> Manifest:
     settings = asdict(job.settings)
-    for key in settings.keys() & {
-        "base",
-        "vectors",
-    }:  # a model is shared, but its maker's paths not
+    for key in settings.keys() & {"base", "vectors"}:
+        # A model is shared, but its maker's paths are not.
         if settings[key] and Path(settings[key]).exists():
             settings[key] = Path(settings[key]).resolve().name
     training = {
@@ -98,11 +99,16 @@ def export(job: Job, progress: Progress, output: Path) -> Manifest:
             for task in job.tasks
         ],
     }
+    cuts: set[str] = set()
+    if isinstance(job, JointJob):
+        training["temperatures"], cuts = job.calibrate(), job.learned_cuts
+    if isinstance(job, AdaptedJob):
+        training["inherited"] = job.inherited
     with staged(output) as folder:
         folder.mkdir()
         manifest = Manifest(job.heads, job.export(folder, job.settings.quantise), training, [])
         write_manifest(manifest, folder)
-        scores = _scores(folder, job.tasks, job.settings)
+        scores = score(folder, [(task, task.tagset in cuts) for task in job.tasks], job.settings)
         manifest = replace(manifest, scores=scores)
         write_manifest(manifest, folder)
         (folder / CARD).write_text(card(manifest), "utf-8")
@@ -120,25 +126,3 @@ def _check_replaceable(output: Path, checkpoint: Path | None) -> None:
         names = {path.name for path in output.iterdir()} if output.is_dir() else {output.name}
         if names and not {MANIFEST} <= names <= {MANIFEST, GRAPH, TOKENIZER, CARD, ENCODER}:
             raise DialactError(f"{output} exists and is not just a model. Choose another folder.")
-
-
-def _scores(folder: Path, tasks: list[Task], settings: Settings) -> list[dict[str, Any]]:
-    """Score the exported model as a user would run it: on test data, or else validation data."""
-    tagger = load(folder)
-    rows, given = [], not isinstance(settings, JointSettings)
-    for task in tasks:
-        split, conversations = ("test", task.test) if task.test else ("val", task.val)
-        forms = {"original": conversations}
-        if isinstance(settings, JointSettings):
-            forms = task.conditions(conversations, settings)
-        for text, references in forms.items():
-            predictions = tagger.pipe(references, tagset=task.tagset, keep_segments=given)
-            result = evaluate(references, predictions, Protocol(resamples=0))
-            keys = ("accuracy",) if given else ("dser", "segwer", "der", "jointwer")
-            ratio = result["predicted_segments"] / max(1, result["reference_segments"])
-            rows.append(
-                {"tagset": task.tagset, "split": split, "text": text}
-                | {key: round(result[key], 2) for key in keys}
-                | {"segment_ratio": round(ratio, 3), "signature": result["signature"]}
-            )
-    return rows

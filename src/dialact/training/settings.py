@@ -21,6 +21,7 @@ _RANGES = {
     "lower": (0, 1),
     "without_dashes": (0, 1),
     "given_segments": (0, 1),
+    "altered": (0, 1),
     "boundary_weight": (0, 100),
     "whole_words": (0, 100_000),
     "validation_words": (1, 2**31),
@@ -46,6 +47,7 @@ _CHOICES = {
     "context": ("dialogue", "turn"),
     "coding": ("pooled", "tags"),
     "text": tuple(FORMS),
+    "boundaries": ("auto", "data", "base"),
     "freeze": ("nothing", "embeddings", "all"),
 }
 # These leave the weights as they are, so a run can resume after they change.
@@ -102,6 +104,7 @@ class JointSettings(Settings):
     window: int = 128
     lower: float = 0.4
     without_dashes: float = 0.4
+    altered: float = 0.0
     given_segments: float = 0.1
     boundary_weight: float = 1.0
     validation_words: int = 40_000
@@ -120,6 +123,18 @@ class TransformerSettings(JointSettings):
     base: str = "sentence-transformers/all-MiniLM-L6-v2"
     pretrained: bool = True
     whole_words: int = 500
+
+
+@dataclass(frozen=True)
+class AdaptedSettings(JointSettings):
+    base: str = ""  # a model folder, or else the bundled model
+    boundaries: str = "auto"
+    freeze: str = "embeddings"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.coding != "pooled":
+            raise DialactError("an adapted model keeps its base's coding, which is pooled")
 
 
 @dataclass(frozen=True)

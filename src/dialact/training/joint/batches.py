@@ -2,7 +2,7 @@
 
 import random
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from dialact.core.conversation import Conversation
 from dialact.text import conditions
+from dialact.text.altered import ALTERED
 from dialact.text.coding import encode, given_pieces
 from dialact.text.tokens import Encoder, Ints
 from dialact.text.windows import FRAME, Window, stretches, window
@@ -18,6 +19,8 @@ from dialact.training.settings import JointSettings
 
 _FEWEST_STEPS = 50  # an epoch; little data gets smaller batches, or it would hardly train
 _GOLDEN = (5**0.5 - 1) / 2
+
+Segmenter = Callable[[Conversation], Conversation]
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,21 @@ class Example:
 
 
 def epoch_batches(
-    groups: Sequence[Group], encoders: Sequence[Encoder], settings: JointSettings, epoch: int
+    groups: Sequence[Group],
+    encoders: Sequence[Encoder],
+    segmenters: Sequence[Segmenter | None],
+    settings: JointSettings,
+    epoch: int,
 ) -> list[list[Example]]:
     chance = random.Random(f"{settings.seed}/{epoch}")
     examples: list[Example] = []
-    for number, (group, encoder) in enumerate(zip(groups, encoders, strict=True)):
+    for number, (group, encoder, segmenter) in enumerate(
+        zip(groups, encoders, segmenters, strict=True)
+    ):
         for place, versions in enumerate(zip(*(task.train for task in group), strict=True)):
+            if settings.altered and chance.random() < settings.altered:
+                alter, seed = chance.choice(list(ALTERED.values())), chance.random()
+                versions = tuple(alter(version, seed) for version in versions)
             # Golden-ratio steps spread the forms evenly over conversations and over epochs.
             if (place + epoch) * _GOLDEN % 1 >= 1 - settings.lower:
                 versions = tuple(map(conditions.lower, versions))
@@ -45,7 +57,7 @@ def epoch_batches(
                 versions = tuple(map(conditions.without_dashes, versions))
             if settings.context == "turn":
                 versions = tuple(map(conditions.closed_turns, versions))
-            examples += _examples(number, group, versions, encoder, settings, chance)
+            examples += _examples(number, group, versions, encoder, segmenter, settings, chance)
     chance.shuffle(examples)
     examples.sort(key=lambda example: -len(example.window.ids))  # so that little is padding
     size = min(settings.batch, max(1, len(examples) // _FEWEST_STEPS))
@@ -59,6 +71,7 @@ def _examples(
     group: Group,
     versions: Sequence[Conversation],
     encoder: Encoder,
+    segmenter: Segmenter | None,
     settings: JointSettings,
     chance: random.Random,
 ) -> Iterator[Example]:
@@ -69,7 +82,8 @@ def _examples(
     pieces = given_pieces(conversation)
     lengths = [piece.stop - piece.start for piece in pieces]
     chains = np.array([piece.chain for piece in pieces], np.int32).repeat(lengths)
-    ends = np.array([tag is not None for tag in encode(conversation)], np.int32)
+    cut = segmenter(conversation) if segmenter else conversation
+    ends = np.array([tag is not None for tag in encode(cut)], np.int32)
     columns = [{act: i for i, act in enumerate(task.names)} for task in group]
     acts = np.array(
         [

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor
 
 from dialact.bundle.manifest import GRAPH, TOKENIZER, Head, Joint
@@ -15,16 +16,17 @@ from dialact.core.conversation import Conversation
 from dialact.metrics.counts import count
 from dialact.metrics.scores import scores
 from dialact.runtime.predict import ACTS, Network, Predictor, Remembering
-from dialact.text.tokens import Encoder, Floats, Ints
+from dialact.text.tokens import Encoder, Floats, Ints, Vocabulary
 from dialact.text.windows import FRAME, Windows, overlapping, stack, window
 from dialact.training.data import Group, Task, first_words
 from dialact.training.devices import autocast
 from dialact.training.export import Sample, export_joint_graph
-from dialact.training.joint.batches import Example, epoch_batches
+from dialact.training.joint.batches import Example, Segmenter, epoch_batches
 from dialact.training.joint.build import build
+from dialact.training.joint.calibrate import temperature
 from dialact.training.joint.fused import can_fuse
 from dialact.training.joint.loss import pooled_loss, tag_loss
-from dialact.training.joint.model import WithMemory
+from dialact.training.joint.model import JointModel, WithMemory
 from dialact.training.loop import Scores
 from dialact.training.settings import BigruSettings, JointSettings, XlnetSettings
 
@@ -48,30 +50,32 @@ class JointJob:
         self.windows = Windows(settings.window, overlap, not overlap, settings.context == "turn")
         torch.manual_seed(settings.seed)
         words = Counter(word.text for group in groups for c in group[0].train for word in c.words)
-        self.model, self.tokenizer, self.vocabulary = build(
-            settings, edges[-1], words, on_cpu=device.type == "cpu"
-        )
+        self.model, self.tokenizer, self.vocabulary = self._build(edges[-1], words)
         self.model.to(device)
         remembers = isinstance(settings, XlnetSettings) and settings.remembers
         self._with_memory = WithMemory(self.model, settings.window) if remembers else None
         self._encoders = [self._encoder(group[0]) for group in groups]
         self._words_a_batch = 1.0
+        # For each group, another model's boundaries, if those are learned in place of its own.
+        self.segmenters: list[Segmenter | None] = [None] * len(groups)
 
-    def prepare(self) -> None:
+    @property
+    def learned_cuts(self) -> set[str]:
+        """The tag sets whose heads learn to cut as their data does."""
+        pairs = zip(self.groups, self.segmenters, strict=True)
+        return {task.tagset for group, borrowed in pairs for task in group if not borrowed}
+
+    def prepare(self, fresh: bool) -> None:
         """Each epoch tokenises for itself."""
 
     def batches(self, epoch: int) -> list[list[Example]]:
-        batches = epoch_batches(self.groups, self._encoders, self.settings, epoch)
+        batches = epoch_batches(self.groups, self._encoders, self.segmenters, self.settings, epoch)
         self._words_a_batch = sum(len(e.chains) for b in batches for e in b) / max(1, len(batches))
         return batches
 
     def loss(self, batch: list[Example]) -> Tensor:
-        inputs = np.zeros((3, len(batch), max(len(e.window.ids) for e in batch)), np.int64)
-        for row, part in enumerate(example.window for example in batch):
-            inputs[:, row, : len(part.ids)] = part.ids, part.features, np.ones_like(part.ids)
-        ids, features, mask = torch.from_numpy(inputs).to(self.device)
         with self._autocast():
-            output = self.model(ids, features, None if inputs[2].all() else mask)
+            output = self.model(*self._inputs(batch))
         columns = [[self.columns[task.tagset] for task in group] for group in self.groups]
         if self.model.plain:
             total = tag_loss(output.float(), batch, columns, self.vocabulary.turn)
@@ -83,21 +87,36 @@ class JointJob:
         """Score each group's first head on the start of its validation data."""
         results = {}
         for task, *_ in self.groups:
-            predictor = self.predictor(task)
+            predictor, given = self.predictor(task), task.tagset not in self.learned_cuts
             sample = first_words(task.val, self.settings.validation_words)
             for text, references in task.conditions(sample, self.settings).items():
                 name = task.tagset if text == "original" else f"{task.tagset} {text}"
-                results[name] = scores([count(c, predictor(c)) for c in references])
+                results[name] = scores([count(c, predictor(c, given)) for c in references])
         return results
 
     def describe(self, scores: Scores) -> str:
+        if not self.learned_cuts:
+            figures = (f"{name} {s['accuracy']:.1f}" for name, s in scores.items())
+            return f"accuracy: {', '.join(figures)}"
         figures = (f"{name} {s['dser']:.1f} / {s['der']:.1f}" for name, s in scores.items())
         return f"DSER / DER: {', '.join(figures)}"
 
     def predict(self, task: Task, conversations: Sequence[Conversation]) -> list[Conversation]:
-        return list(
-            map(replace(self.predictor(task), threshold=self.settings.threshold), conversations)
-        )
+        predictor = replace(self.predictor(task), threshold=self.settings.threshold)
+        return [predictor(c, task.tagset not in self.learned_cuts) for c in conversations]
+
+    def calibrate(self) -> dict[str, float]:
+        """Divide each head's act scores by its temperature, which changes no label."""
+        found: dict[str, float] = {}
+        for task in () if self.model.plain else self.tasks:  # a plain head's scores also cut
+            sample = first_words(task.val, self.settings.validation_words)
+            references = [c for own in task.conditions(sample, self.settings).values() for c in own]
+            predictor = replace(self.predictor(task), threshold=self.settings.threshold)
+            value = temperature(predictor, references, task.tagset not in self.learned_cuts)
+            for rows in self.model.head.parameters():
+                rows.data[self.columns[task.tagset]][ACTS:] /= value
+            found[task.tagset] = round(value, 3)
+        return found
 
     def predictor(self, task: Task) -> Predictor:
         """The model as it is now, in torch."""
@@ -135,6 +154,17 @@ class JointJob:
     @property
     def export_may_fail(self) -> bool:
         return not (self.model.own_encoder or can_fuse(self.model))
+
+    def _inputs(self, batch: list[Example]) -> tuple[Tensor, Tensor, Tensor | None]:
+        """Ids, features and, if any window is padded, a mask."""
+        inputs = np.zeros((3, len(batch), max(len(e.window.ids) for e in batch)), np.int64)
+        for row, part in enumerate(example.window for example in batch):
+            inputs[:, row, : len(part.ids)] = part.ids, part.features, np.ones_like(part.ids)
+        ids, features, mask = torch.from_numpy(inputs).to(self.device)
+        return ids, features, None if inputs[2].all() else mask
+
+    def _build(self, columns: int, words: Counter[str]) -> tuple[JointModel, Tokenizer, Vocabulary]:
+        return build(self.settings, columns, words, on_cpu=self.device.type == "cpu")
 
     def _samples(self) -> list[Sample]:
         """Some validation windows, long and short, on which to check an export."""

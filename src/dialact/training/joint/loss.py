@@ -21,8 +21,7 @@ def pooled_loss(
 ) -> Tensor:
     """For each word whether an act ends, and for each act which one it is.
 
-    Acts are pooled over their words just as the decoder pools them. `columns` locates each
-    group's heads in `scores`.
+    `columns` locates each group's heads in `scores`.
     """
 
     def tensor(values: object) -> Tensor:
@@ -31,20 +30,26 @@ def pooled_loss(
     total = scores.new_zeros(())
     for example, tokens in zip(batch, scores.unbind(), strict=True):
         words = tokens[tensor(example.window.positions)]
-        chains, firsts = np.unique(example.chains, return_index=True)
-        members = tensor(chains[:, None] == example.chains)
         heads = columns[example.group]
-        for head, acts in zip(heads, example.acts[firsts].T, strict=True):
+        for number, head in enumerate(heads):
             own = words[:, head]
-            weights = members * own[:, WEIGHT].clamp(-30, 30).sigmoid()
-            pooled = weights @ own[:, ACTS:] / weights.sum(dim=1, keepdim=True)
-            loss = functional.cross_entropy(pooled, tensor(acts).long(), reduction="sum")
+            pooled, acts = by_act(own[:, ACTS:], own[:, WEIGHT], example)
+            loss = functional.cross_entropy(pooled, acts[:, number], reduction="sum")
             if example.ends is not None:
                 loss = loss + boundary_weight * functional.binary_cross_entropy_with_logits(
                     own[:, END], tensor(example.ends).float(), reduction="sum"
                 )
             total = total + loss / len(heads)
     return total
+
+
+def by_act(values: Tensor, weight: Tensor, example: Example) -> tuple[Tensor, Tensor]:
+    """Words' values pooled over each act, just as the decoder pools them, and each head's tags."""
+    chains, firsts = np.unique(example.chains, return_index=True)
+    members = torch.as_tensor(chains[:, None] == example.chains, device=values.device)
+    weights = members * weight.clamp(-30, 30).sigmoid()
+    acts = torch.as_tensor(example.acts[firsts], device=values.device).long()
+    return weights @ values / weights.sum(dim=1, keepdim=True), acts
 
 
 def tag_loss(

@@ -38,22 +38,27 @@ class JointModel(nn.Module):
             return self.feature_parts @ self.features
 
     def forward(self, ids: Tensor, features: Tensor, mask: Tensor | None = None) -> Tensor:
+        return self.score(self.states(ids, features, mask))
+
+    def states(self, ids: Tensor, features: Tensor, mask: Tensor | None) -> Any:
         embedded = self.embed(ids, features)
         if self.own_encoder:
-            return self.score(self.encoder(embedded, mask))
-        output = self.encoder(inputs_embeds=embedded, attention_mask=mask)
-        return self.score(output.last_hidden_state)
+            return self.encoder(embedded, mask)
+        return self.encoder(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
 
     def embed(self, ids: Tensor, features: Tensor) -> Tensor:
         embedded: Tensor = self.encoder.get_input_embeddings()(ids)
         return embedded + nn.functional.embedding(features, self.feature_table())
 
+    def head_input(self, states: Tensor) -> Tensor:
+        if self.plain:
+            return states
+        # Whether an act ends after a token shows as much in the next token as in this one.
+        following = torch.cat([states[:, 1:], states[:, :1]], dim=1)
+        return torch.cat([states, following], dim=-1)
+
     def score(self, states: Tensor) -> Tensor:
-        if not self.plain:
-            # Whether an act ends after a token shows as much in the next token as in this one.
-            following = torch.cat([states[:, 1:], states[:, :1]], dim=1)
-            states = torch.cat([states, following], dim=-1)
-        scores: Tensor = self.head(states)
+        scores: Tensor = self.head(self.head_input(states))
         return scores
 
 

@@ -68,7 +68,7 @@ class SentenceJob:
         self._tokens: tuple[Tensor, ...] = ()
         self._features: Floats | None = None
 
-    def prepare(self) -> None:
+    def prepare(self, fresh: bool) -> None:
         """The slow part of setting up, which a mere check of the settings skips."""
         self._tokens = tuple(map(torch.from_numpy, encode(self.tokenizer, self._texts)))
         self.model.eval()

@@ -1,0 +1,155 @@
+"""Trains on from a dialact model, by default the bundled one, with heads for the new tags."""
+
+import random
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from torch import nn
+
+from dialact.bundle.manifest import GRAPH, TOKENIZER, Joint, open_model
+from dialact.core.conversation import Conversation
+from dialact.core.errors import DialactError
+from dialact.runtime.models import BUNDLED
+from dialact.runtime.predict import ACTS, WEIGHT
+from dialact.runtime.tagger import load
+from dialact.text.tokens import Vocabulary
+from dialact.training.data import Group, Task, first_words
+from dialact.training.joint.batches import Segmenter, epoch_batches
+from dialact.training.joint.job import JointJob
+from dialact.training.joint.loss import by_act
+from dialact.training.joint.model import JointModel, word_table
+from dialact.training.joint.probe import fit_probe
+from dialact.training.joint.unfused import unfuse
+from dialact.training.loop import say
+from dialact.training.settings import AdaptedSettings
+
+_WORDS_TO_JUDGE = 10_000
+_WORDS_TO_PROBE, _PROBED_COPIES = 30_000, 3
+_LEAST_SHARE_OF_CUTS = 0.25
+_ROWS_A_STRING = 12
+
+
+class AdaptedJob(JointJob):
+    settings: AdaptedSettings
+
+    def __init__(
+        self, groups: list[Group], settings: AdaptedSettings, device: torch.device
+    ) -> None:
+        folder = Path(settings.base or BUNDLED)
+        self._base, self._files = open_model(folder)
+        self._tagger = load(folder, threads=1)
+        super().__init__([tuple(map(_strung, group)) for group in groups], settings, device)
+        self.segmenters = [self._segmenter(group[0]) for group in self.groups]
+
+    @property
+    def inherited(self) -> list[dict[str, Any]]:
+        earlier = self._base.training
+        return [*earlier.get("inherited", ()), *earlier["data"]]
+
+    def prepare(self, fresh: bool) -> None:
+        if any(self.segmenters):
+            say("The rows are hardly ever cut inside a turn, so the base model's cuts are kept.")
+        for number, group in enumerate(self.groups if fresh else ()):
+            for place, task in enumerate(group):
+                known = self._base.heads.get(task.tagset)
+                if not (known and task.names.keys() <= known.names.keys()):
+                    self._start_head(number, place)
+
+    def _start_head(self, number: int, place: int) -> None:
+        """Fit one head's acts to the encoder as it is, on several forms of the text."""
+        group, head = self.groups[number], self.model.head
+        columns = self.columns[group[place].tagset]
+        size = len(first_words(group[0].train, _WORDS_TO_PROBE))
+        sample = tuple(replace(task, train=task.train[:size]) for task in group)
+        pooled = []
+        self.model.eval()
+        for copy in range(_PROBED_COPIES):
+            for batch in epoch_batches(
+                [sample], [self._encoders[number]], [None], self.settings, copy
+            ):
+                with torch.no_grad():
+                    states = self.model.head_input(self.model.states(*self._inputs(batch)))
+                    for example, tokens in zip(batch, states, strict=True):
+                        words = tokens[example.window.positions.tolist()]
+                        pooled.append(by_act(words, head(words)[:, columns][:, WEIGHT], example))
+        states, acts = map(torch.cat, zip(*pooled, strict=True))
+        fitted = fit_probe(states, acts[:, place], len(group[place].names), _PROBED_COPIES)
+        for rows, values in zip((head.weight, head.bias), fitted, strict=True):
+            rows.data[columns][ACTS:] = values
+
+    def _build(self, columns: int, words: Counter[str]) -> tuple[JointModel, Tokenizer, Vocabulary]:
+        base, name = self._base, self.settings.base or "the bundled model"
+        model = unfuse(self._files[GRAPH], self.device.type == "cpu")
+        if model is None or model.plain or not isinstance(base.task, Joint):
+            raise DialactError(
+                f"{name} cannot be adapted. Give a model of the architecture transformer or "
+                "adapted, on a BERT or RoBERTa, with the coding pooled."
+            )
+        if self.settings.window > base.task.windows.size:
+            raise DialactError(
+                f"{name} has {base.task.windows.size} positions. Set a window of at most that."
+            )
+        old, model.head = model.head, nn.Linear(model.head.in_features, columns)
+        for new_rows, old_rows in zip(model.head.parameters(), old.parameters(), strict=True):
+            new_rows.data.zero_()
+            for new, known in self._shared_columns().items():
+                new_rows.data[new] = old_rows.data[known]
+        word_table(model.encoder).requires_grad_(self.settings.freeze == "nothing")
+        if self.settings.freeze == "all":
+            model.encoder.requires_grad_(False)
+            model.features.requires_grad_(False)
+        return model, Tokenizer.from_buffer(self._files[TOKENIZER]), base.task.vocabulary
+
+    def _shared_columns(self) -> dict[int, int]:
+        """A head starts as the base's of its name, or else with the boundaries of its first."""
+        shared = {}
+        for name, head in self.heads.items():
+            old = self._base.heads[self._nearest(name)]
+            shared |= {head.column + i: old.column + i for i in range(ACTS)}
+            known = {act: i for i, act in enumerate(old.names, old.column + ACTS)}
+            for i, act in enumerate(head.names, head.column + ACTS):
+                if act in known and name in self._base.heads:
+                    shared[i] = known[act]
+        return shared
+
+    def _nearest(self, tagset: str) -> str:
+        return tagset if tagset in self._base.heads else next(iter(self._base.heads))
+
+    def _segmenter(self, task: Task) -> Segmenter | None:
+        """The base's boundaries, where the data has too few inside turns to learn from."""
+
+        def cut(conversation: Conversation) -> Conversation:
+            bound = replace(conversation, rows_bind=True)
+            return self._tagger.tag(bound, tagset=self._nearest(task.tagset))
+
+        borrowed = self.settings.boundaries == "base"
+        if self.settings.boundaries == "auto":
+            sample = first_words(task.train, _WORDS_TO_JUDGE)
+            own, theirs = (sum(map(_cuts, side)) for side in (sample, map(cut, sample)))
+            borrowed = own <= _LEAST_SHARE_OF_CUTS * theirs
+        return cut if borrowed else None
+
+
+def _cuts(conversation: Conversation) -> int:
+    return sum(a.speaker == b.speaker for a, b in pairwise(conversation))
+
+
+def _strung(task: Task) -> Task:
+    """String lone segments into talks, or the model would unlearn that a turn can hold several."""
+    chance = random.Random(0)
+    lone = [c[0] for c in task.train if len(c) == 1]
+    if 2 * len(lone) <= len(task.train):
+        return task
+    chance.shuffle(lone)
+    rows = [
+        replace(segment, words=tuple(word._replace(speaker=speaker) for word in segment.words))
+        for segment, speaker in zip(lone, chance.choices("AB", k=len(lone)), strict=True)
+    ]
+    starts = range(0, len(rows), _ROWS_A_STRING)
+    talks = [Conversation(f"{i}", tuple(rows[i : i + _ROWS_A_STRING])) for i in starts]
+    return replace(task, train=[*(c for c in task.train if len(c) > 1), *talks])

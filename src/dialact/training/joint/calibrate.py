@@ -1,0 +1,45 @@
+"""Temperature scaling (Guo et al. 2017), so that `confidence` is how often an act is right."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dialact.core.conversation import Conversation
+from dialact.runtime.predict import Predictor, pool
+from dialact.text.coding import cut, given_pieces
+
+_TEMPERATURES = np.geomspace(0.5, 4, 85)
+_PULL_TO_ONE = 10  # so that a handful of segments cannot move it far
+
+
+def temperature(predictor: Predictor, references: Sequence[Conversation], given: bool) -> float:
+    """What to divide a head's act scores by, for the best log loss of being right or wrong.
+
+    The segments are the predictor's own, unless `given`. `metrics.counts` says what is right.
+    """
+    acts, logits, right = list(predictor.names), [], []
+    for reference in references:
+        if not (words := reference.words):
+            continue
+        pieces = given_pieces(reference)
+        scores = predictor.scores(
+            predictor.encoder(words, [p.stop for p in pieces] if given else None)
+        )
+        if not given:
+            pieces = cut(words, predictor.ends(words, scores, ()))
+        wanted = [segment.act for segment in reference for _ in segment.words]
+        pooled = pool(scores, pieces)
+        for start, stop, chain, _ in pieces:
+            logits.append(pooled[chain] - pooled[chain].max())
+            right.append(2 * wanted[start:stop].count(acts[pooled[chain].argmax()]) > stop - start)
+    if not logits:
+        return 1.0
+    gaps = np.array(logits, np.float64)
+
+    def loss(value: float) -> float:
+        sure = (1 / np.exp(gaps / value).sum(axis=1)).clip(1e-4, 1 - 1e-4)
+        return float(
+            _PULL_TO_ONE * np.log(value) ** 2 - np.log(np.where(right, sure, 1 - sure)).sum()
+        )
+
+    return float(min(_TEMPERATURES, key=loss))

@@ -1,0 +1,71 @@
+"""Scores an exported model as a user would run it, for its manifest and its card."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from dialact.core.conversation import Conversation
+from dialact.metrics.evaluation import Protocol, evaluate
+from dialact.runtime.tagger import Tagger, load
+from dialact.training.data import Task
+from dialact.training.settings import JointSettings, Settings
+
+_FOUND, _GIVEN = ("dser", "segwer", "der", "jointwer"), ("accuracy", "kappa")
+
+
+def score(folder: Path, tasks: list[tuple[Task, bool]], settings: Settings) -> list[dict[str, Any]]:
+    """A row for each task and form of its text: on test data, or else on validation data.
+
+    Each task comes with whether the model learned its boundaries.
+    """
+    tagger = load(folder)
+    return [row for task, cuts in tasks for row in _rows(tagger, task, cuts, settings)]
+
+
+def _rows(tagger: Tagger, task: Task, cuts: bool, settings: Settings) -> Iterator[dict[str, Any]]:
+    split, conversations = ("test", task.test) if task.test else ("val", task.val)
+    forms = {"original": conversations}
+    if isinstance(settings, JointSettings):
+        forms = task.conditions(conversations, settings)
+    [(commonest, _)] = Counter(s.act for c in task.train for s in c).most_common(1)
+    for text, references in forms.items():
+        given = _evaluated(tagger, task, references, keep_segments=True)
+        results = dict.fromkeys((*_GIVEN, "ece"), given)
+        if cuts:
+            found = _evaluated(tagger, task, references, keep_segments=False)
+            results = dict.fromkeys(_FOUND, found) | results | {"ece": found}
+        last, segments = results["ece"], max(1, given["reference_segments"])
+        majority = given["per_act"].get(commonest, {}).get("reference", 0) / segments
+        yield {
+            "tagset": task.tagset,
+            "split": split,
+            "text": text,
+            **{key: _rounded(key, result[key]) for key, result in results.items()},
+            "majority": round(100 * majority, 2),
+            "segment_ratio": round(last["predicted_segments"] / segments, 3),
+            "intervals": {
+                key: [_rounded(key, end) for end in result["intervals"][key]]
+                for key, result in results.items()
+                if result["intervals"]
+            },
+            "per_act": {
+                act: {key: round(value, 1) for key, value in own.items()}
+                for act, own in given["per_act"].items()
+            },
+            "signature": last["signature"],
+        }
+
+
+def _evaluated(
+    tagger: Tagger, task: Task, references: list[Conversation], keep_segments: bool
+) -> dict[str, Any]:
+    if len({c.id for c in references}) < len(references):  # from several files
+        references = [replace(c, id=str(number)) for number, c in enumerate(references)]
+    tagged = tagger.pipe(references, tagset=task.tagset, keep_segments=keep_segments)
+    return evaluate(references, tagged, Protocol())
+
+
+def _rounded(key: str, value: float) -> float:
+    return round(value, 3 if key in ("kappa", "ece") else 2)
