@@ -36,7 +36,19 @@ def test_a_worked_example():
         "reference": 1, "predicted": 3, "precision": 0, "recall": 0, "f1": 0,
     }  # fmt: skip
     assert result["predicted_segments"] == 4
-    assert "accuracy" not in result
+    assert not result.keys() & {"accuracy", "kappa", "ece"}
+
+
+def test_kappa_discounts_the_agreement_of_chance():
+    pairs = ["yy"] * 20 + ["yn"] * 5 + ["ny"] * 10 + ["nn"] * 15
+    sides = (conversation(*(f"A {pair[side]} word" for pair in pairs)) for side in (0, 1))
+    assert score(*sides)["kappa"] == pytest.approx((0.7 - 0.5) / (1 - 0.5))
+
+
+def test_calibration_error_is_the_mean_gap_over_bins_of_confidence():
+    sure = zip(PREDICTION, (0.95, 0.55, 0.55, 1.0), strict=True)
+    prediction = Conversation("c", tuple(replace(s, confidence=value) for s, value in sure))
+    assert score(REFERENCE, prediction)["ece"] == pytest.approx((0.05 + 0.1) / 4)
 
 
 def test_counting_turns_adds_a_tag_that_is_always_right():

@@ -1,0 +1,39 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from strategies import conversation, turns
+
+from dialact import Conversation
+from dialact.text.altered import ALTERED, recognised, typed, without_speakers
+
+TALK = conversation("A sd Uh, I, I saw th-, the <Noise> -", "B b Uh-huh.", "A +sd big dog.")
+
+
+@pytest.mark.parametrize("alter", ALTERED.values())
+@given(turns)
+def test_the_text_depends_on_the_seed_and_not_on_the_acts(alter, spoken):
+    plain = Conversation.from_turns(spoken)
+    labelled = replace(plain, segments=tuple(replace(s, act="sd") for s in plain))
+    altered = alter(labelled, 1)
+    assert altered.words == alter(plain, 1).words
+    assert all(word.text.split() == [word.text] for word in altered.words)
+    assert all(segment.words and segment.act == "sd" for segment in altered)
+
+
+def test_recognised_text_is_tidied_and_has_some_wrong_words():
+    stems = {w.text.lower().strip(",.") for seed in range(20) for w in recognised(TALK, seed).words}
+    assert stems == {"i", "saw", "the", "uh-huh", "big", "dog"}
+    heard = recognised(conversation(*(f"A sd w{i}" for i in range(3000))), 0)
+    assert 0.01 < 1 - len(heard) / 3000 < 0.03
+    assert 0.05 < 1 - len({w.text.lower().strip(",.") for w in heard.words}) / 3000 < 0.09
+
+
+def test_typed_text_is_fluent_and_never_interrupted():
+    chat = typed(TALK, 0)
+    assert [(s.act, s.resumed) for s in chat] == [("sd", False), ("b", False)]
+    assert chat[0].text.lower() == "i saw the big dog"
+
+
+def test_without_speakers_nothing_is_resumed():
+    assert [(s.speaker, s.resumed) for s in without_speakers(TALK, 0)] == [("", False)] * 3
