@@ -92,7 +92,8 @@ class Predictor:
             scores[list({piece.chain: piece.stop - 1 for piece in pieces}.values()), WEIGHT] = 0
         logits = pool(scores, pieces)
         logits -= logits.max(axis=1, keepdims=True)
-        best, acts = logits.argmax(axis=1).tolist(), list(self.names.items())
+        best: list[int] = logits.argmax(axis=1).tolist()
+        acts = list(self.names.items())
         sure = [round(p, 4) for p in (1 / np.exp(logits, out=logits).sum(axis=1)).tolist()]
         return tuple(
             Segment(tuple(words[start:stop]), *acts[best[chain]], sure[chain], resumed)

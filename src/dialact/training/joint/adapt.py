@@ -107,7 +107,7 @@ class AdaptedJob(JointJob):
 
     def _shared_columns(self) -> dict[int, int]:
         """A head starts as the base's of its name, or else with the boundaries of its first."""
-        shared = {}
+        shared: dict[int, int] = {}
         for name, head in self.heads.items():
             old = self._base.heads[self._nearest(name)]
             shared |= {head.column + i: old.column + i for i in range(ACTS)}

@@ -26,6 +26,6 @@ def fit_probe(states: Tensor, acts: Tensor, size: int, copies: int) -> tuple[Ten
         torch.autograd.backward(total)
         return total
 
-    optimiser.step(loss)  # type: ignore[no-untyped-call]
+    optimiser.step(loss)
     scaled = weights.detach() / length
     return scaled, biases.detach() - scaled @ centre
