@@ -19,6 +19,7 @@ from dialact.runtime.session import Session
 from dialact.training.architectures import for_own_data
 from dialact.training.data import load_groups
 from dialact.training.joint.calibrate import temperature
+from dialact.training.joint.fused import fused_graph
 from dialact.training.joint.unfused import unfuse
 
 STORED = Path(__file__).parent / "stored"
@@ -57,10 +58,42 @@ def test_rows_that_are_single_segments_give_a_model_that_still_cuts(
     result = cli("train", write_rows("mine.csv", rows), "-o", "model", "--epochs", 1)
     assert result.status == 0, result.err
     assert all(word in result.out for word in ("Accuracy", "Majority baseline", "Kappa", "Recall"))
-    assert "non-commercial" in result.err
+    assert "non-commercial" in result.err and "cuts are kept" in result.err
     assert "Switchboard" in Path("model/README.md").read_text("utf-8")
     tagged = dialact.load("model").tag(Conversation.from_turns(UNCUT))
     assert [s.act for s in tagged] == ["Tell", "Ask", "Thank"]
+
+
+def test_rounding_again_keeps_changes_that_are_smaller_than_a_step():
+    def scores():
+        with torch.no_grad():
+            return model(*map(torch.from_numpy, batch))
+
+    model = unfuse((BUNDLED / "model.onnx").read_bytes(), on_cpu=True).eval()
+    batch = tuple(np.random.default_rng(0).integers(4, 16, (2, 1, 40), np.int32))
+    before = scores()
+    model(*map(torch.from_numpy, batch))[..., 0].mean().backward()
+    for layer in model.encoder.encoder.layer:
+        for part in (layer.attention.self.value, layer.attention.output.dense):
+            part.weight.data += 2e-4 * part.weight.grad.sign()
+    graph = fused_graph(model, 128, [batch]).SerializeToString()
+    exported = torch.from_numpy(Session(graph)(ids=batch[0], features=batch[1]))
+    wanted, found = ((side - before)[..., 0].mean().item() for side in (scores(), exported))
+    assert found == pytest.approx(wanted, rel=0.2)
+
+
+def test_a_short_list_without_speakers_trains_once_its_column_is_named(cli):
+    rows = write_rows("mine.csv", examples(10), "text,label")
+    flags = "--column", "speaker=", "-o", "model", "--epochs", 1
+    cli("train", rows, *flags).assert_refused("--column act=NAME")
+    result = cli("train", rows, "--column", "act=label", *flags)
+    assert result.status == 0 and "scores are rough" in result.err
+
+
+def test_a_fresh_base_warns_when_no_turn_is_cut(cli):
+    rows = write_rows("mine.csv", (("c", "AB"[i % 2], *row) for i, row in enumerate(examples())))
+    flags = "--base", write_base(Path("base")), "--set", "window=32", "--epochs", 1
+    assert "cannot learn where to cut" in cli("train", rows, *flags, "-o", "model").err
 
 
 def test_a_model_folder_as_base_keeps_known_tags_and_learns_new_ones(cli):

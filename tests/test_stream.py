@@ -179,7 +179,7 @@ def test_a_bad_line_ends_the_run_after_the_earlier_words_are_final(cli):
         (["--tagset", "none"], "", "unknown tag set"),
         (["."], "", "one file"),
         (["--input-format", "elan"], AS_TEXT, "live input is"),
-        (["--input-format", "csv"], AS_TEXT, "expected a header"),
+        (["--input-format", "csv"], AS_TEXT, 'no "speaker" or "text" column'),
         ([], "WEBVTT\n", "--input-format plain"),
         ([], "A: Hello.\rB: Hi.\r", "line feed"),
         pytest.param([], "A: " + "a" * LONGEST_LINE, "limit of 1 MiB", id="long"),

@@ -17,6 +17,12 @@ _FOUND = """
 DSER and DER are error rates in percent where the model finds the segments itself. They use
 dialact's decoder, so on data with interrupted segments DER is not comparable with Żelasko et al.'s.
 `lower` is the same text in lower case, without punctuation."""
+_TESTED = {
+    True: "Test data played no part in training or in choosing the epoch.",
+    False: "Validation data chose the epoch, so its scores flatter.",
+}
+_BORROWED = """
+Where there is no DSER, the data had few boundaries inside turns, so the base's were kept."""
 _COLUMNS = {
     "dser": ("DSER", 2),
     "der": ("DER", 2),
@@ -44,12 +50,19 @@ def score_table(manifest: Manifest, intervals: bool) -> Table:
     return ["Tag set", "Split", "Text", *(_COLUMNS[key][0] for key in keys)], rows
 
 
-def tag_table(row: Mapping[str, Any]) -> Table:
-    """Each tag's scores on the given segments of one row of the manifest's scores."""
+def tag_table(manifest: Manifest, tagset: str) -> Table:
+    """Each tag's scores on given segments. Also those of tags that only one side has."""
+    scores = next(row["per_act"] for row in manifest.scores if row["tagset"] == tagset)
+    known = manifest.heads[tagset].names
     rows = [
-        [act, str(own["reference"]), *(f"{own[key]:.1f}" for key in ("precision", "recall", "f1"))]
-        for act, own in row["per_act"].items()
+        [
+            act + " (not trained)" * (act not in known),
+            str(own["reference"]),
+            *(f"{own[key]:.1f}" for key in ("precision", "recall", "f1")),
+        ]
+        for act, own in scores.items()
     ]
+    rows += ([act, "0", "-", "-", "-"] for act in known if act not in scores)
     return ("Tag", "Segments", "Precision", "Recall", "F1"), rows
 
 
@@ -67,9 +80,8 @@ def card(manifest: Manifest) -> str:
         data += f"\n\nThe base model was trained on:\n\n{_data_table(inherited)}"
         base = settings["base"] or "the bundled model"
     origin = "" if base == "random" else f", on {escaped(base)}"
-    firsts = {row["tagset"]: row for row in reversed(manifest.scores)}
     tags = (
-        f"### {escaped(name)}\n\n{table(*tag_table(firsts[name]))}\n" for name in manifest.heads
+        f"### {escaped(name)}\n\n{table(*tag_table(manifest, name))}\n" for name in manifest.heads
     )
     calibrated = (
         "calibrated on validation data" if training.get("temperatures") else "not calibrated"
@@ -101,10 +113,11 @@ The weights are {training["weights"]} ONNX.
 
 `dialact train` measured these on the exported model. Accuracy, in percent, and Cohen's kappa are
 for given segments. The baseline always gives the commonest training tag, and has a kappa of 0.
-ECE is the expected calibration error of `confidence`. Brackets hold 95% bootstrap intervals over
-conversations.\
-{_FOUND * any("der" in row for row in manifest.scores)}
-Test data played no part in training. Validation data chose the epoch, so its scores flatter.
+ECE is the expected calibration error of `confidence`. Where there are several conversations,
+brackets hold 95% bootstrap intervals over them.\
+{_FOUND * any("der" in row for row in manifest.scores)}\
+{_BORROWED * any(bool(inherited) and "der" not in row for row in manifest.scores)}
+{_TESTED[all(row["split"] == "test" for row in manifest.scores)]}
 
 {table(*score_table(manifest, intervals=True))}
 

@@ -8,7 +8,6 @@ from dialact.cli import inputs
 from dialact.core.errors import DialactError
 
 _MOST_RESAMPLES = 100_000
-_MOST_FOREIGN = 0.4
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -31,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from dialact.formats.transcript import open_transcript
-    from dialact.metrics.evaluation import Protocol, evaluate
+    from dialact.metrics.evaluation import Protocol, evaluate, warn_of_other_tags
     from dialact.report.evaluation import write_evaluation
 
     if not 0 <= options.bootstrap <= _MOST_RESAMPLES or options.seed < 0:
@@ -41,18 +40,12 @@ def run(options: Namespace) -> None:
     protocol = Protocol(
         options.decoder == "paper", options.count_turns, options.bootstrap, options.seed
     )
+    references, predictions = list(reference), list(prediction)
     try:
-        result = evaluate(reference, prediction, protocol)
+        result = evaluate(references, predictions, protocol)
     except DialactError as error:
         raise DialactError(f"{prediction.name} does not match {reference.name}: {error}") from None
-    acts = result["per_act"].values()
-    foreign = sum(row["predicted"] for row in acts if not row["reference"])
-    if foreign > _MOST_FOREIGN * result["predicted_segments"]:
-        print(
-            f"Warning: {foreign:,} predicted segments have acts that the reference never has. "
-            "Do both use one tag set?",
-            file=sys.stderr,
-        )
+    warn_of_other_tags(references, predictions)
     if options.json:
         print(json.dumps(result))
     else:

@@ -66,7 +66,7 @@ def run(options: Namespace) -> None:
     write_table(*score_table(manifest, intervals=False), sys.stdout)
     if len(manifest.heads) == 1:
         print()
-        write_table(*tag_table(manifest.scores[0]), sys.stdout)
+        write_table(*tag_table(manifest, *manifest.heads), sys.stdout)
     if restricted(manifest):
         print("This model is for non-commercial use only. Its README.md says why.", file=sys.stderr)
     print(f"Use it with: dialact tag INPUT --model {options.output}", file=sys.stderr)

@@ -33,8 +33,7 @@ def find_header(lines: Sequence[str], options: Options) -> tuple[table.Header, s
 def read(source: Source) -> Document:
     lines = source.lines
     if not (found := find_header(lines, source.options)):
-        top = (record for separator in _SEPARATORS for record in _top(lines, separator))
-        raise table.no_header(top, source.options)
+        raise table.no_header(tops(lines), source.options)
     header, separator = found
     # Only a program that needs a byte order mark to know UTF-8 saves anything but plain UTF-8.
     encoding = "utf-8" if source.plain_utf8 else "utf-8-sig"
@@ -80,6 +79,11 @@ def _cell(value: object) -> object:
         return str(value).lower()
     risky = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
     return f"'{value}" if risky else value
+
+
+def tops(lines: Sequence[str]) -> Iterator[table.Record]:
+    """The first lines, under every separator."""
+    return (record for separator in _SEPARATORS for record in _top(lines, separator))
 
 
 def _top(lines: Sequence[str], separator: str) -> list[table.Record]:

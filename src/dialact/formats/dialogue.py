@@ -1,7 +1,7 @@
 """Text with one `Speaker: text` turn a line, perhaps with time stamps; or with no speakers."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -92,6 +92,7 @@ def read_turns(lines: Sequence[str]) -> Iterator[Row]:
 def read_live_turns(lines: Iterable[str]) -> Iterator[Row]:
     """As `read_turns`, but each line is a row, which is given before the next line is read."""
     first, speaker = None, ""
+    names: deque[str] = deque(maxlen=100)
     for number, (text, prefix, times) in enumerate(map(_parse, lines), 1):
         if not text.strip():
             continue
@@ -102,7 +103,8 @@ def read_live_turns(lines: Iterable[str]) -> Iterator[Row]:
                 "or --input-format plain if there are no speakers.",
             )
         doubt = None
-        if prefix and _names_a_speaker(prefix, first, uses=1):
+        names.append(prefix.name if prefix else "")
+        if prefix and _names_a_speaker(prefix, first, names.count(prefix.name)):
             speaker, text = prefix.name.strip("[]"), prefix.rest
         elif prefix or _EARLY_COLON.match(text):
             doubt = _more_words(number, text, speaker)

@@ -35,7 +35,7 @@ def read_live(pipe: BinaryIO, options: Options) -> Iterator[tuple[Row, bool]]:
             yield message_row(number, value, "") if chat else jsonl.record_row(number, value), chat
     elif format == "csv":
         if not header:
-            raise RowError(blank + 1, 'expected a header with the columns "speaker" and "text"')
+            raise table.no_header(delimited.tops([first]), options)
         columns, doubts = header[0]._replace(line=blank + 1), list[str]()
         for row in table.rows(delimited.body(lines, columns, header[1], doubts), columns, doubts):
             yield row._replace(doubt=" ".join(doubts) or None), False

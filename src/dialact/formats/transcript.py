@@ -200,6 +200,8 @@ def check_labelled(transcript: Transcript) -> None:
         for row in transcript.rows:
             if not all(part.act for part in row.parts) if row.parts else row.act is None:
                 problem = f'no "act" for {row.text!r:.50}. Every word here needs its label.'
+                if not any(other.act or other.parts for other in transcript.rows):
+                    problem += " No row has one. In a table, name the column: --column act=NAME."
                 raise RowError(row.line, f"{problem} {row.doubt or ''}".strip())
 
 

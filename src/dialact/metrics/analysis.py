@@ -47,8 +47,9 @@ def final_mark(word: str) -> str:
 
 
 def inner_marks(conversations: Iterable[Conversation]) -> Counter[str]:
-    """The marks that stand inside segments, not at their ends."""
-    return Counter(final_mark(w.text) for c in conversations for s in c for w in s.words[:-1])
+    """The marks that stand inside segments, not at their ends or before a closing lone dash."""
+    texts = (segment.text.rstrip(" -") for c in conversations for segment in c)
+    return Counter(final_mark(word) for text in texts for word in text.split()[:-1])
 
 
 def error_rates(results: Sequence[Outcome]) -> dict[str, tuple[int, float, float]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -12,6 +13,8 @@ from dialact.core.errors import DialactError
 from dialact.core.version import __version__
 from dialact.metrics.counts import count
 from dialact.metrics.scores import intervals, per_act, scores
+
+_MOST_FOREIGN = 0.4
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,18 @@ def evaluate(
         "per_act": per_act(counts),
         "signature": "|".join(f"{key}:{value}" for key, value in signature.items()),
     }
+
+
+def warn_of_other_tags(
+    references: Iterable[Conversation], predictions: Iterable[Conversation]
+) -> None:
+    known = {segment.act for conversation in references for segment in conversation}
+    foreign = [segment.act not in known for conversation in predictions for segment in conversation]
+    if sum(foreign) > _MOST_FOREIGN * len(foreign):
+        logging.getLogger("dialact").warning(
+            f"{sum(foreign):,} predicted segments have acts that the reference never has. "
+            "Do both use one tag set?"
+        )
 
 
 def paired(

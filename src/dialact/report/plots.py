@@ -50,14 +50,15 @@ def means(
             shown = sorted(points, key=positions.__getitem__) if positions else list(points)
             middles = [mean(points[level]) for level in shown]
             spreads = [stdev(points[level]) if points[level][1:] else 0 for level in shown]
+            bars = spreads if any(spreads) else None
             marker = _MARKERS[number % len(_MARKERS)]
             if positions:
                 across = [positions[level] for level in shown]
-                axes.errorbar(across, middles, spreads, fmt=f"-{marker}", capsize=2, label=name)
+                axes.errorbar(across, middles, bars, fmt=f"-{marker}", capsize=2, label=name)
             else:
                 shift = (number - (len(series) - 1) / 2) * 0.6 / len(series)
                 down = [levels.index(level) + shift for level in shown]
-                axes.errorbar(middles, down, xerr=spreads, fmt=marker, capsize=2, label=name)
+                axes.errorbar(middles, down, xerr=bars, fmt=marker, capsize=2, label=name)
         if positions:
             axes.set(xlabel=labels[0], ylabel=labels[1])
             if 0 < min(positions.values()) < max(positions.values()) / 100:

@@ -49,7 +49,11 @@ class Stream:
     ) -> tuple[Segment, ...]:
         """Take a turn, or the next part of one, and return the segments that have become final."""
         turn = {"speaker": speaker, "text": text, "start": start, "end": end}
-        return self.add_words(Conversation.from_turns([turn]).words)
+        try:
+            words = Conversation.from_turns([turn]).words
+        except DialactError:
+            raise DialactError("speaker and text must be strings, and any times seconds") from None
+        return self.add_words(words)
 
     def add_words(self, words: Sequence[Word]) -> tuple[Segment, ...]:
         """As `add`, for words that have times of their own."""

@@ -17,7 +17,7 @@ from dialact.metrics.analysis import (
     outcomes,
 )
 from dialact.metrics.counts import INSIDE, count
-from dialact.metrics.evaluation import check_words, paired
+from dialact.metrics.evaluation import check_words, paired, warn_of_other_tags
 from dialact.metrics.scores import METRICS, paired_bootstrap, scores
 from dialact.report import plots
 from dialact.report.document import Document, Heading, Picture, Table, table
@@ -51,7 +51,7 @@ def write_analysis(
     page.add(Heading("Marks inside segments"), _inside({"Reference": references, **found}))
     for number, (name, own) in enumerate(results.items(), 1):
         page.add(Heading(name))
-        _system(own, folder, f"confusion-{number}.png", page)
+        _system(name, own, folder, f"confusion-{number}.png", page)
     with atomic_text(folder / "analysis.md") as stream:
         stream.write(page.markdown())
     with atomic_text(folder / "aligned.md") as stream:
@@ -69,6 +69,7 @@ def _matched(
             check_words(reference, matched[reference.id])
     except DialactError as error:
         raise DialactError(f"{name} does not match the reference: {error}") from None
+    warn_of_other_tags(references, predictions)
     return [matched[reference.id] for reference in references]
 
 
@@ -87,6 +88,8 @@ def _scores(
     header, rows = ["Metric", *found], [[METRICS[k], *(t[k] for t in totals)] for k in keys]
     if len(counts) < 2 or len(references) < 2:
         page.add(table(header, rows))
+        if len(counts) == 2:
+            page.add("The difference is not tested: that needs several conversations.")
         return
     tests = paired_bootstrap(counts[0], counts[1], _RESAMPLES, seed=0)
     for row, key in zip(rows, keys, strict=True):
@@ -112,7 +115,7 @@ def _gains(results: Mapping[str, list[Outcome]], folder: Path, page: Document) -
         rows = [
             (act, rates[0], rates[column], after[act][column], after[act][column] - rates[column])
             for act, rates in before.items()
-            if rates[0] >= _LEAST_SEGMENTS
+            if rates[0] >= _LEAST_SEGMENTS and after[act][column] < rates[column]
         ]
         if rows := sorted(rows, key=lambda row: row[-1])[:_TOP]:
             title, file = f"The acts whose {metric} falls most", f"gains-{metric.lower()}.png"
@@ -145,7 +148,7 @@ def _inside(segmentations: Mapping[str, Sequence[Conversation]]) -> Table:
     return table(("Segmentation", *MARKS.values(), "Segments"), rows)
 
 
-def _system(results: list[Outcome], folder: Path, file: str, page: Document) -> None:
+def _system(name: str, results: list[Outcome], folder: Path, file: str, page: Document) -> None:
     rates = error_rates(results)
     never = [f"{act} ({size})" for act, (size, _, der) in rates.items() if der == 100]
     page.add(f"Acts never recognised, with their counts: {', '.join(never) or 'none'}.")
@@ -169,7 +172,7 @@ def _system(results: list[Outcome], folder: Path, file: str, page: Document) -> 
     pairs = Counter((o.act, names.get(o.found) or str(o.found)) for o in results)
     acts = list(rates)[:_PLOTTED_ACTS]
     shares = [[100 * pairs[a, b] / rates[a][0] for b in (*acts, _MISCUT)] for a in acts]
-    title = "Percent of each act's segments"
+    title = f"{name}: percent of each act's segments"
     plots.matrix(folder / file, title, acts, [*acts, _MISCUT], shares)
     confused = [(*pair, n) for pair, n in pairs.most_common() if pair[1] not in (pair[0], _MISCUT)]
     page.add(

@@ -47,7 +47,9 @@ def write_timing(conversation: Conversation, models: Sequence[Path], folder: Pat
     positions = {str(row[1]): float(row[1]) for row in rows}
     for unit, own in series.items():
         title = f"Time for a {unit}"
-        plots.means(folder / f"{unit}.png", title, ("Window", "Seconds", ""), own, positions)
+        plots.means(
+            folder / f"{unit}.png", title, ("Window in tokens", "Seconds", ""), own, positions
+        )
         page.add(Picture(f"{unit}.png", title))
     with atomic_text(folder / "timing.md") as stream:
         stream.write(page.markdown())

@@ -22,6 +22,11 @@ def warn(message: str) -> None:
     logging.getLogger("dialact").warning("%s", message)
 
 
+def inner_cuts(conversation: Conversation) -> int:
+    """How many boundaries lie inside turns."""
+    return sum(a.speaker == b.speaker for a, b in pairwise(conversation))
+
+
 def sorted_by_tag(conversation: Conversation) -> bool:
     """Whether this is a list of examples with each tag's together, rather than talk."""
     acts = [segment.act for segment in conversation]
@@ -50,7 +55,7 @@ def _tags(splits: Mapping[str, Sequence[Conversation]]) -> Iterator[str]:
         if unseen := Counter({act: times for act, times in own.items() if act not in trained}):
             yield (
                 f"the {split} data has tags that the training data lacks: {_listed(unseen)}. "
-                f"Their {unseen.total():,} segments count as errors."
+                "Their segments count as errors."
             )
 
 

@@ -73,9 +73,7 @@ def _checker(
 
     def check(exact: onnx.ModelProto, small: Callable[[], onnx.ModelProto] | None) -> bytes:
         graph = checked(exact, _FLOAT_TOLERANCE, "Choose another base, or a lower learning rate.")
-        remedy = (
-            "Run the command again with `quantise = false` in a recipe; it will not train again."
-        )
+        remedy = "Run the command again with --set quantise=false; it will not train again."
         return checked(small(), _INT8_TOLERANCE, remedy) if small else graph
 
     return check

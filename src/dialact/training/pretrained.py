@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -22,9 +23,11 @@ def loading(base: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
+        gone = base.startswith((".", "/")) and not Path(base).exists()
+        cause = "There is no such folder." if gone else str(error).splitlines()[0]
         raise DialactError(
             f"cannot load the base model {base!r}. Give a Hugging Face name, or a folder with "
-            f"a config, a tokenizer and safetensors weights. ({str(error).splitlines()[0]})"
+            f"a config, a tokenizer and safetensors weights. ({cause})"
         ) from None
 
 

@@ -3,7 +3,6 @@
 import random
 from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from dialact.runtime.models import BUNDLED
 from dialact.runtime.predict import ACTS, WEIGHT
 from dialact.runtime.tagger import load
 from dialact.text.tokens import Vocabulary
+from dialact.training.checks import inner_cuts
 from dialact.training.data import Group, Task, first_words
 from dialact.training.joint.batches import Segmenter, epoch_batches
 from dialact.training.joint.job import JointJob
@@ -44,7 +44,7 @@ class AdaptedJob(JointJob):
         self._base, self._files = open_model(folder)
         self._tagger = load(folder, threads=1)
         super().__init__([tuple(map(_strung, group)) for group in groups], settings, device)
-        self.segmenters = [self._segmenter(group[0]) for group in self.groups]
+        self.segmenters = [self._segmenter(group[0]) for group in groups]
 
     @property
     def inherited(self) -> list[dict[str, Any]]:
@@ -52,6 +52,7 @@ class AdaptedJob(JointJob):
         return [*earlier.get("inherited", ()), *earlier["data"]]
 
     def prepare(self, fresh: bool) -> None:
+        super().prepare(fresh)
         if any(self.segmenters):
             say("The rows are hardly ever cut inside a turn, so the base model's cuts are kept.")
         for number, group in enumerate(self.groups if fresh else ()):
@@ -130,13 +131,9 @@ class AdaptedJob(JointJob):
         borrowed = self.settings.boundaries == "base"
         if self.settings.boundaries == "auto":
             sample = first_words(task.train, _WORDS_TO_JUDGE)
-            own, theirs = (sum(map(_cuts, side)) for side in (sample, map(cut, sample)))
+            own, theirs = (sum(map(inner_cuts, side)) for side in (sample, map(cut, sample)))
             borrowed = own <= _LEAST_SHARE_OF_CUTS * theirs
         return cut if borrowed else None
-
-
-def _cuts(conversation: Conversation) -> int:
-    return sum(a.speaker == b.speaker for a, b in pairwise(conversation))
 
 
 def _strung(task: Task) -> Task:

@@ -21,6 +21,7 @@ from dialact.training.pretrained import first_position
 _FUSED = "com.microsoft"
 # Without VNNI, x86 adds pairs of 8-bit products in 16 bits. Seven-bit weights can't overflow that.
 _LARGEST_WEIGHT = 63
+_HUDDLED = 0.07  # a mean squared distance from the nearest step; evenly spread weights have 1/12
 
 
 def can_fuse(model: JointModel) -> bool:
@@ -73,6 +74,18 @@ def _peaks(model: JointModel, batches: Sequence[tuple[Ints, Ints]]) -> dict[nn.M
     return peaks
 
 
+def _round(steps: Tensor, largest: int) -> Tensor:
+    """To the nearest step, or by chance if the weights huddle around the steps.
+
+    They do after a short training from int8 weights, which the nearest step would simply undo.
+    """
+    whole = steps.round()
+    if (steps - whole).square().mean() < _HUDDLED:
+        chance = torch.rand(steps.shape, generator=torch.Generator().manual_seed(0))
+        whole = (steps + chance).floor().clamp(-largest, largest)
+    return whole.to(torch.int8)
+
+
 class _Graph:
     def __init__(self, peaks: dict[nn.Module, Tensor]) -> None:
         self.peaks = peaks
@@ -97,7 +110,7 @@ class _Graph:
     def rounded(self, name: str, matrix: Tensor, largest: int, dim: int) -> tuple[str, str]:
         """A matrix as int8, and the scale of each of its slices along `dim`."""
         scales = matrix.abs().amax(dim, keepdim=True).clamp_min(1e-12) / largest
-        values = self.constant(f"{name}.weight", (matrix / scales).round().to(torch.int8))
+        values = self.constant(f"{name}.weight", _round(matrix / scales, largest))
         return values, self.constant(f"{name}.scale", scales.squeeze(0) if dim == 0 else scales)
 
     def linear(self, name: str, states: str, layer: nn.Linear) -> str:

@@ -18,6 +18,7 @@ from dialact.metrics.scores import scores
 from dialact.runtime.predict import ACTS, Network, Predictor, Remembering
 from dialact.text.tokens import Encoder, Floats, Ints, Vocabulary
 from dialact.text.windows import FRAME, Windows, overlapping, stack, window
+from dialact.training.checks import inner_cuts, warn
 from dialact.training.data import Group, Task, first_words
 from dialact.training.devices import autocast
 from dialact.training.export import Sample, export_joint_graph
@@ -66,7 +67,12 @@ class JointJob:
         return {task.tagset for group, borrowed in pairs for task in group if not borrowed}
 
     def prepare(self, fresh: bool) -> None:
-        """Each epoch tokenises for itself."""
+        for task, *_ in self.groups:
+            if task.tagset in self.learned_cuts and not any(map(inner_cuts, task.train)):
+                warn(
+                    f"no turn in the {task.tagset} data has two segments, so the model cannot "
+                    "learn where to cut. Tag with --keep-segments, or adapt the bundled model."
+                )
 
     def batches(self, epoch: int) -> list[list[Example]]:
         batches = epoch_batches(self.groups, self._encoders, self.segmenters, self.settings, epoch)
@@ -167,11 +173,13 @@ class JointJob:
         return build(self.settings, columns, words, on_cpu=self.device.type == "cpu")
 
     def _samples(self) -> list[Sample]:
-        """Some validation windows, long and short, on which to check an export."""
+        """Some windows, long and short, on which to round an export and check it."""
         samples: list[Sample] = []
         size = self.windows.size
         for (task, *_), encoder in zip(self.groups, self._encoders, strict=True):
-            for words in (task.val[0].words, task.val[0].words[:5]):
+            first = first_words([*task.val, *task.train], _TOKENS_A_SAMPLE)
+            enough = [word for conversation in first for word in conversation.words]
+            for words in (enough, enough[:5]):
                 tokens = encoder(words)
                 spans = overlapping(len(tokens), size, self.windows.overlap)
                 spans = spans[: max(1, _TOKENS_A_SAMPLE // size)]
