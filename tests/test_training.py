@@ -95,6 +95,14 @@ def test_the_seed_matters_and_a_kept_checkpoint_exports_again(train):
     assert not trained and len(exact) > len(first)
 
 
+def test_the_best_epoch_is_kept_unless_the_last_is_asked_for(train, monkeypatch):
+    errors = iter([10, 20] * 2)
+    monkeypatch.setattr(JointJob, "validate", lambda _: {"a": {"der": next(errors), "dser": 0}})
+    for recipe, kept in (("", "1 of 2 validated best"), ('select = "last"', "2 of 2 was kept")):
+        assert train("-o", "model", "--epochs", 2, recipe=recipe).status == 0
+        assert f"Epoch {kept}" in Path("model/README.md").read_text("utf-8")
+
+
 def test_an_export_that_disagrees_with_torch_is_not_saved(train, monkeypatch):
     def spoiled(model, *arguments):
         model.head.bias.data += 1

@@ -19,7 +19,7 @@ dialact's decoder, so on data with interrupted segments DER is not comparable wi
 `lower` is the same text in lower case, without punctuation."""
 _TESTED = {
     True: "Test data played no part in training or in choosing the epoch.",
-    False: "Validation data chose the epoch, so its scores flatter.",
+    False: "Scores flatter where validation data also chose the epoch or calibrated the model.",
 }
 _BORROWED = """
 Where there is no DSER, the data had few boundaries inside turns, so the base's were kept."""
@@ -105,7 +105,8 @@ and those of the base model.
 
 The architecture is {escaped(settings.get("architecture", "transformer"))}{origin}, trained with \
 seed {settings["seed"]}.
-Epoch {training["best_epoch"]} of {settings["epochs"]} validated best, and was kept. \
+Epoch {training["best_epoch"]} of {settings["epochs"]} \
+{"" if settings.get("select") == "last" else "validated best, and "}was kept. \
 The weights are {training["weights"]} ONNX.
 `manifest.json` lists every setting.
 

@@ -88,7 +88,7 @@ _ENCODERS = {
 ARCHITECTURES = {
     "adapted": Architecture(
         AdaptedSettings,
-        {"learning_rate": 1e-4, "head_rate": 1.0, "given_segments": 0.3},
+        {"learning_rate": 1e-4, "head_rate": 1.0, "given_segments": 0.3, "select": "last"},
     ),
     "transformer": Architecture(TransformerSettings, {}, _FINE_TUNING),
     "xlnet": Architecture(

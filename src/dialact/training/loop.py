@@ -114,9 +114,10 @@ def _validate(job: Trainable[Batch], settings: Settings, progress: Progress) -> 
     job.model.eval()
     with torch.no_grad():
         scores = job.validate()
-    value = mean(metrics[settings.select] for metrics in scores.values())
+    last = settings.select == "last"  # the errors still steer a plateau schedule
+    value = mean(metrics["der" if last else settings.select] for metrics in scores.values())
     error = -value if settings.select in _HIGHER_IS_BETTER else value
-    if not progress.errors or error <= min(progress.errors):
+    if last or not progress.errors or error <= min(progress.errors):
         progress.best = {name: w.cpu().clone() for name, w in trained_weights(job.model).items()}
         progress.best_epoch = progress.epoch + 1
     progress.errors.append(error)

@@ -95,7 +95,7 @@ class Settings:
 class JointSettings(Settings):
     """A model that finds segments and labels them."""
 
-    criteria = ("der", "dser", "macro_f1")
+    criteria = ("der", "dser", "macro_f1", "last")
 
     context: str = "dialogue"
     coding: str = "pooled"
