@@ -171,6 +171,12 @@ def test_a_bad_line_ends_the_run_after_the_earlier_words_are_final(cli):
     assert " ".join(final) == " ".join(text for _, text in TALK)
 
 
+@pytest.mark.parametrize("records", [AS_CSV, AS_JSON])
+def test_records_below_a_title_are_not_read_as_text(cli, records):
+    result = cli("tag", "--stream", stdin="Exported: today\n" + records)
+    assert result.status == 1 and "line 2: a table or JSON starts here" in result.err
+
+
 @pytest.mark.parametrize(
     ("flags", "stdin", "phrase"),
     [

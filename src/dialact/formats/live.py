@@ -1,7 +1,7 @@
 """Reads turns from a pipe as they come: JSON Lines, CSV or text, each row before the next line."""
 
 from collections.abc import Iterator
-from itertools import chain, count, repeat
+from itertools import chain, count, islice, repeat
 from typing import BinaryIO
 
 from dialact.core.errors import DialactError
@@ -26,9 +26,9 @@ def read_live(pipe: BinaryIO, options: Options) -> Iterator[tuple[Row, bool]]:
         blank += 1
     else:
         return
-    header = None if dialogue.find_prefix(first) else delimited.find_header([first], options)
+    header = _header(first, options)
     format = options.format or ("json" if first.lstrip()[0] == "{" else "csv" if header else "text")
-    numbered = chain(repeat("\n", blank), [first], lines)
+    numbered: Iterator[str] = chain(repeat("\n", blank), [first], lines)
     if format == "json":
         for number, value in jsonl.values(numbered):
             chat = is_message(value)
@@ -41,8 +41,22 @@ def read_live(pipe: BinaryIO, options: Options) -> Iterator[tuple[Row, bool]]:
             yield row._replace(doubt=" ".join(doubts) or None), False
             doubts.clear()
     else:
+        numbered = numbered if options.format else _without_records(numbered, options)
         read = dialogue.read_plain if format == "plain" else dialogue.read_live_turns
         yield from zip(read(numbered), repeat(False))
+
+
+def _header(line: str, options: Options) -> tuple[table.Header, str] | None:
+    return None if dialogue.find_prefix(line) else delimited.find_header([line], options)
+
+
+def _without_records(lines: Iterator[str], options: Options) -> Iterator[str]:
+    """A title such as `Exported: today` looks like a turn, until a table or JSON follows it."""
+    for number, line in enumerate(islice(lines, table.MOST_TITLE_LINES), 1):
+        if line.startswith('{"') or _header(line, options):
+            raise RowError(number, "a table or JSON starts here. Remove the lines above it.")
+        yield line
+    yield from lines
 
 
 def _lines(pipe: BinaryIO) -> Iterator[str]:
