@@ -107,7 +107,8 @@ def test_a_model_folder_as_base_keeps_known_tags_and_learns_new_ones(cli):
     assert cli("train", "data", "--base", "base", "--recipe", "recipe.toml", "-o", "a").status == 0
     on = "--base", "a", "--epochs", 1, "--set", "window=32", "--set", "altered=0.5"
     cli("train", "data", *on[:4], "-o", "b").assert_refused("32 positions")
-    for data in ("data", "other"):
+    write_data(Path("swapped"), ("tell", "nod", "ask"))
+    for data in ("data", "swapped", "other"):
         result = cli("train", data, *on, "--set", "freeze=all", "-o", "b")
         assert "non-commercial" not in result.err and "cuts are kept" not in result.err
         assert (scores("b")["accuracy"], scores("b")["kappa"]) == (100, 1)

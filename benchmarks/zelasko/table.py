@@ -13,7 +13,7 @@ from dialact.text.conditions import FORMS, single_tag
 
 Key = tuple[str, str, str]  # a study, a form of the text, and a model or corpus
 
-STUDIES = ("bigru", "mrda", "swda")
+STUDIES = ("bigru", "mrda", "swda", "longer")
 TEXTS = ("original", "lower")
 DIALOGUE = {"mrda": "dialogue-5", "swda": "dialogue"}
 TURN = {"mrda": "turn-5", "swda": "turn"}
@@ -21,7 +21,10 @@ TURN = {"mrda": "turn-5", "swda": "turn"}
 FOLDERS = {"dialogue-12": "mrda-general", "dialogue-51": "mrda-full"}
 SCORES = ("paper_dser", "paper_segwer", "paper_der", "paper_jointwer", "der", "segment_ratio")
 CONTRASTS: dict[str, list[tuple[Key, Key]]] = {
-    "Context": [((c, t, TURN[c]), (c, t, DIALOGUE[c])) for c in TURN for t in TEXTS],
+    "Context": [
+        *(((c, t, TURN[c]), (c, t, DIALOGUE[c])) for c in TURN for t in TEXTS),
+        (("longer", "original", "turn"), ("longer", "original", "dialogue")),
+    ],
     "Punctuation": [((c, "lower", m), (c, "original", m)) for c, m in DIALOGUE.items()],
     "Tag set": [
         (("mrda", text, "dialogue-5"), ("mrda", text, f"dialogue-{size}"))
@@ -48,7 +51,9 @@ def main(results: Path, data: Path) -> None:
     @cache
     def counts(key: Key) -> list[Counts]:
         (study, text, model), row = key, rows[key]
-        references = dialact.read_all(data / FOLDERS.get(model, study) / "test.jsonl")
+        references = dialact.read_all(
+            data / FOLDERS.get(model, "mrda" if study == "mrda" else "swda") / "test.jsonl"
+        )
         if row.settings["single_tag"]:
             references = map(single_tag, references)
         predictions = dialact.read_all(results / study / PREDICTIONS / f"{row.run}.jsonl")

@@ -58,30 +58,31 @@ class AdaptedJob(JointJob):
         for number, group in enumerate(self.groups if fresh else ()):
             for place, task in enumerate(group):
                 known = self._base.heads.get(task.tagset)
-                if not (known and task.names.keys() <= known.names.keys()):
+                # Few rows may use a known tag set's names in another sense, and train too briefly.
+                few = len(first_words(task.train, _WORDS_TO_PROBE)) == len(task.train)
+                if few or not (known and task.names.keys() <= known.names.keys()):
                     self._start_head(number, place)
 
     def _start_head(self, number: int, place: int) -> None:
         """Fit one head's acts to the encoder as it is, on several forms of the text."""
-        group, head = self.groups[number], self.model.head
+        group, head, encoder = self.groups[number], self.model.head, self._encoders[number]
         columns = self.columns[group[place].tagset]
         size = len(first_words(group[0].train, _WORDS_TO_PROBE))
         sample = tuple(replace(task, train=task.train[:size]) for task in group)
         pooled = []
         self.model.eval()
-        for copy in range(_PROBED_COPIES):
-            for batch in epoch_batches(
-                [sample], [self._encoders[number]], [None], self.settings, copy
-            ):
-                with torch.no_grad():
+        with torch.no_grad():
+            for copy in range(_PROBED_COPIES):
+                for batch in epoch_batches([sample], [encoder], [None], self.settings, copy):
                     states = self.model.head_input(self.model.states(*self._inputs(batch)))
                     for example, tokens in zip(batch, states, strict=True):
                         words = tokens[example.window.positions.tolist()]
                         pooled.append(by_act(words, head(words)[:, columns][:, WEIGHT], example))
-        states, acts = map(torch.cat, zip(*pooled, strict=True))
-        fitted = fit_probe(states, acts[:, place], len(group[place].names), _PROBED_COPIES)
-        for rows, values in zip((head.weight, head.bias), fitted, strict=True):
-            rows.data[columns][ACTS:] = values
+            states, acts = map(torch.cat, zip(*pooled, strict=True))
+            before = head(states)[:, columns][:, ACTS:]
+        changes = fit_probe(states, before, acts[:, place], _PROBED_COPIES)
+        for rows, change in zip((head.weight, head.bias), changes, strict=True):
+            rows.data[columns][ACTS:] += change
 
     def _build(self, columns: int, words: Counter[str]) -> tuple[JointModel, Tokenizer, Vocabulary]:
         base, name = self._base, self.settings.base or "the bundled model"

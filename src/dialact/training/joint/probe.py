@@ -10,9 +10,9 @@ from torch.nn import functional
 _PENALTY = 0.3  # for states of unit length, each seen once
 
 
-def fit_probe(states: Tensor, acts: Tensor, size: int, copies: int) -> tuple[Tensor, Tensor]:
-    """The weights and biases for `size` acts. Each segment is among the states `copies` times."""
-    centre = states.mean(dim=0)
+def fit_probe(states: Tensor, scores: Tensor, acts: Tensor, copies: int) -> tuple[Tensor, Tensor]:
+    """What to add to the weights and biases that gave `scores`. Each segment has `copies` rows."""
+    size, centre = scores.shape[1], states.mean(dim=0)
     length = (states - centre).square().sum(dim=1).mean().sqrt().clamp_min(1e-6)
     inputs = (states - centre) / length
     weights = inputs.new_zeros(size, inputs.shape[1], requires_grad=True)
@@ -21,7 +21,9 @@ def fit_probe(states: Tensor, acts: Tensor, size: int, copies: int) -> tuple[Ten
 
     def loss() -> Tensor:
         optimiser.zero_grad()
-        total = functional.cross_entropy(inputs @ weights.T + biases, acts, reduction="sum")
+        total = functional.cross_entropy(
+            scores + inputs @ weights.T + biases, acts, reduction="sum"
+        )
         total = total / copies + _PENALTY / 2 * (weights.square().sum() + biases.square().mean())
         torch.autograd.backward(total)
         return total
