@@ -190,7 +190,7 @@ def test_the_control_without_pretraining_has_other_weights(settings):
 
 def test_lower_case_text_and_segmentation_alone(cli, train):
     result = train("bigru", text="lower", single_tag=True)
-    assert result.out.split()[-5:] == ["segments", "val", "lower", "0.00", "0.00"]
+    assert result.out.splitlines()[1].split()[:5] == ["segments", "val", "lower", "0.00", "0.00"]
     found = cli("tag", "--model", "model", "--format", "jsonl", stdin=TALK).records
     assert [record["act"] for record in found] == ["segment"] * 5
 

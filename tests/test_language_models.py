@@ -70,7 +70,7 @@ def test_a_sentence_transformer_keeps_its_own_layers_and_its_features_are_cached
     assert not trained("sentence-transformer")
 
     monkeypatch.setattr(type(job.encoder), "forward", None)
-    job.prepare()
+    job.prepare(fresh=True)
     with pytest.raises(TypeError):  # other text settings need other features
         job_of("sentence-transformer", cased=False).prepare()
 

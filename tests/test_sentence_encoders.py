@@ -69,7 +69,7 @@ def test_an_encoder_learns_and_its_folder_predicts_the_same(cli, architecture, s
 def test_a_sentence_model_tags_unsegmented_text_without_the_extras(cli):
     write_data(Path("data"))
     result = cli("train", "data", "--architecture", "textcnn", "--epochs", 8, "-o", "model")
-    assert result.out.split()[-4:] == ["custom", "val", "original", "100.00"]
+    assert result.out.splitlines()[1].split()[:4] == ["custom", "val", "original", "100.00"]
     Path("talk.txt").write_text(TALK)
     lines = without_extras("tag", "talk.txt", "--model", "model", "--format", "jsonl").splitlines()
     found = [(record["text"], record["act"]) for record in map(json.loads, lines)]
@@ -166,7 +166,7 @@ def test_a_tag_that_training_lacks_is_a_warning_and_an_error_of_the_model(cli):
     path.write_text(path.read_text().replace('"nod"', '"shrug"', 9))
     result = cli("train", "data", "--architecture", "cnn", "--epochs", 8, "-o", "model")
     assert "Warning: the validation data has tags that the training data lacks" in result.err
-    assert "'shrug'. Their 9 segments" in result.err and "accuracy: 90.0" in result.err
+    assert "'shrug' (9). Their segments" in result.err and "accuracy: 90.0" in result.err
     assert result.out.split()[-1] == "90.00"
 
 
