@@ -167,7 +167,7 @@ def test_a_tag_that_training_lacks_is_a_warning_and_an_error_of_the_model(cli):
     result = cli("train", "data", "--architecture", "cnn", "--epochs", 8, "-o", "model")
     assert "Warning: the validation data has tags that the training data lacks" in result.err
     assert "'shrug' (9). Their segments" in result.err and "accuracy: 90.0" in result.err
-    assert result.out.split()[-1] == "90.00"
+    assert result.out.splitlines()[1].split()[3] == "90.00" and "(not trained)" in result.out
 
 
 @pytest.mark.parametrize(
