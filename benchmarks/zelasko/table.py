@@ -19,7 +19,16 @@ DIALOGUE = {"mrda": "dialogue-5", "swda": "dialogue"}
 TURN = {"mrda": "turn-5", "swda": "turn"}
 # The data that each model of the MRDA study is scored on, where it is not `mrda`.
 FOLDERS = {"dialogue-12": "mrda-general", "dialogue-51": "mrda-full"}
-SCORES = ("paper_dser", "paper_segwer", "paper_der", "paper_jointwer", "der", "segment_ratio")
+SCORES = {
+    "paper_dser": "DSER",
+    "paper_segwer": "SegWER",
+    "paper_der": "DER",
+    "paper_jointwer": "JointWER",
+    "der": "DER, own decoder",
+    "micro_f1": "Micro F1",
+    "macro_f1": "Macro F1",
+    "segment_ratio": "Segments",
+}
 CONTRASTS: dict[str, list[tuple[Key, Key]]] = {
     "Context": [
         *(((c, t, TURN[c]), (c, t, DIALOGUE[c])) for c in TURN for t in TEXTS),
@@ -58,23 +67,24 @@ def main(results: Path, data: Path) -> None:
             references = map(single_tag, references)
         predictions = dialact.read_all(results / study / PREDICTIONS / f"{row.run}.jsonl")
         pairs = zip(map(FORMS[text], references), predictions, strict=True)
-        return [count(*pair, paper_decoder=True) for pair in pairs]
+        return [count(*pair) for pair in pairs]
 
     def change(first: Key, second: Key, metric: str) -> str:
-        before, after = (rows[key].scores[f"test_paper_{metric}"] for key in (first, second))
+        before, after = (rows[key].scores[f"test_{metric}"] for key in (first, second))
         if not (results / first[0] / PREDICTIONS).is_dir():
             return f"{after - before:+.2f}"
         low, high, _ = paired_bootstrap(counts(first), counts(second), 10_000, 0)[metric]
         return f"{after - before:+.2f} ({low:+.1f} to {high:+.1f})"
 
-    header = "Study", "Text", "Model", "DSER", "SegWER", "DER", "JointWER", "DER, own", "Segments"
+    header = "Study", "Text", "Model", *SCORES.values()
     cells = ([*key, *(f"{r.scores[f'test_{s}']:.2f}" for s in SCORES)] for key, r in rows.items())
     print(table(header, cells))
     for title, pairs in CONTRASTS.items():
         changes = (
-            [" ".join(a), " ".join(b), change(a, b, "dser"), change(a, b, "der")] for a, b in pairs
+            [" ".join(a), " ".join(b), *(change(a, b, m) for m in ("dser", "der", "macro_f1"))]
+            for a, b in pairs
         )
-        print(f"\n## {title}\n\n{table(('From', 'To', 'DSER', 'DER'), changes)}")
+        print(f"\n## {title}\n\n{table(('From', 'To', 'DSER', 'DER', 'Macro F1'), changes)}")
     print(f"\n{sum(row.cpu_seconds for row in rows.values()) / 3600:.1f} core-hours in all")
 
 
