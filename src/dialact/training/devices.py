@@ -12,11 +12,12 @@ def best_device() -> torch.device:
 
 
 def autocast(device: torch.device, wanted: bool = True) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=wanted and _pays(device.type))
+    enabled = wanted and bfloat16_pays(device.type)
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
 
 
 @cache
-def _pays(device: str) -> bool:
+def bfloat16_pays(device: str) -> bool:
     """Whether bfloat16 beats float32. On Intel processors without AMX it has half the speed."""
     if device == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))

@@ -17,13 +17,16 @@ class ReusedDropout(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         if not (self.training and self.share):
             return states
-        size = states.numel()
+        return states * self.mask(states.shape).to(states.dtype)
+
+    def mask(self, shape: torch.Size) -> Tensor:
+        size = shape.numel()
         if len(self._mask) < size + _OFFSETS:
             # A longer mask from the same seed begins as the shorter did, so resuming is exact.
             noise = torch.rand(size + _OFFSETS, generator=torch.Generator().manual_seed(0))
             self._mask = (noise >= self.share) / (1 - self.share)
         offset = int(torch.randint(_OFFSETS, ()))
-        return states * self._mask[offset : offset + size].view(states.shape).to(states.dtype)
+        return self._mask[offset : offset + size].view(shape)
 
 
 def reuse_masks(model: nn.Module) -> None:

@@ -22,6 +22,8 @@ _RANGES = {
     "without_dashes": (0, 1),
     "given_segments": (0, 1),
     "altered": (0, 1),
+    "masked": (0, 0.9),
+    "guess_weight": (0, 100),
     "boundary_weight": (0, 100),
     "whole_words": (0, 100_000),
     "validation_words": (1, 2**31),
@@ -48,6 +50,7 @@ _CHOICES = {
     "coding": ("pooled", "tags"),
     "text": tuple(FORMS),
     "boundaries": ("auto", "data", "base"),
+    "products": ("float", "int8"),
     "freeze": ("nothing", "embeddings", "all"),
 }
 # These leave the weights as they are, so a run can resume after they change.
@@ -106,7 +109,10 @@ class JointSettings(Settings):
     without_dashes: float = 0.4
     altered: float = 0.0
     given_segments: float = 0.1
+    masked: float = 0.0
+    guess_weight: float = 0.0
     boundary_weight: float = 1.0
+    products: str = "float"
     validation_words: int = 40_000
     data: tuple[tuple[str, ...], ...] = ()
     overlap: float = 0.25
@@ -116,6 +122,8 @@ class JointSettings(Settings):
         super().__post_init__()
         if self.single_tag and self.data:
             raise DialactError("single_tag makes one head, so cannot go with `data`")
+        if self.guess_weight and not self.masked:
+            raise DialactError("guess_weight needs words to guess. Set masked, such as to 0.1.")
 
 
 @dataclass(frozen=True)

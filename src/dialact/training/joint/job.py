@@ -26,7 +26,9 @@ from dialact.training.joint.batches import Example, Segmenter, epoch_batches
 from dialact.training.joint.build import build
 from dialact.training.joint.calibrate import temperature
 from dialact.training.joint.fused import can_fuse
+from dialact.training.joint.int8 import check_int8, int8_states
 from dialact.training.joint.loss import pooled_loss, tag_loss
+from dialact.training.joint.masking import choose_hidden, guessing_loss
 from dialact.training.joint.model import JointModel, WithMemory
 from dialact.training.loop import Scores
 from dialact.training.settings import BigruSettings, JointSettings, XlnetSettings
@@ -52,6 +54,10 @@ class JointJob:
         torch.manual_seed(settings.seed)
         words = Counter(word.text for group in groups for c in group[0].train for word in c.words)
         self.model, self.tokenizer, self.vocabulary = self._build(edges[-1], words)
+        if settings.guess_weight:
+            self.model.add_guesser()
+        if settings.products == "int8":
+            check_int8(self.model, device)
         self.model.to(device)
         remembers = isinstance(settings, XlnetSettings) and settings.remembers
         self._with_memory = WithMemory(self.model, settings.window) if remembers else None
@@ -80,13 +86,29 @@ class JointJob:
         return batches
 
     def loss(self, batch: list[Example]) -> Tensor:
-        with self._autocast():
-            output = self.model(*self._inputs(batch))
+        settings, model = self.settings, self.model
+        ids, features, mask = self._inputs(batch)
+        shown, hidden = ids, None
+        if settings.masked:
+            hidden = choose_hidden(ids, mask, settings.masked, self.vocabulary)
+            shown = ids.masked_fill(hidden, self.vocabulary.unknown)
+        # Each shape would take a minute to compile, so the few short batches stay in float.
+        if settings.products == "int8" and ids.shape == (settings.batch, settings.window):
+            states = int8_states(model.encoder, model.embed(shown, features), mask)
+            output = model.score(states)
+        else:
+            with self._autocast():
+                states = model.states(shown, features, mask)
+                output = model.score(states)
         columns = [[self.columns[task.tagset] for task in group] for group in self.groups]
-        if self.model.plain:
+        if model.plain:
             total = tag_loss(output.float(), batch, columns, self.vocabulary.turn)
         else:
-            total = pooled_loss(output.float(), batch, columns, self.settings.boundary_weight)
+            total = pooled_loss(output.float(), batch, columns, settings.boundary_weight)
+        if hidden is not None and model.guesser:
+            guesses = model.guesser(states[hidden].float())
+            words = model.encoder.get_input_embeddings()
+            total = total + settings.guess_weight * guessing_loss(guesses, ids, hidden, words)
         return total / self._words_a_batch
 
     def validate(self) -> Scores:

@@ -27,10 +27,18 @@ class JointModel(nn.Module):
         features = torch.zeros(sum(FEATURE_SIZES), word_table(encoder).shape[1])
         self.features = nn.Parameter(features, requires_grad=not plain)
         self.head = nn.Linear(width if plain else 2 * width, columns)
+        self.width = width
+        self.guesser: nn.Linear | None = None
         # Row f has a one for each part of the feature number f.
         parts = np.unravel_index(np.arange(np.prod(FEATURE_SIZES)), FEATURE_SIZES, order="F")
         ones = np.hstack([np.eye(n)[part] for n, part in zip(FEATURE_SIZES, parts, strict=True)])
         self.register_buffer("feature_parts", torch.tensor(ones).float(), persistent=False)
+
+    def add_guesser(self) -> None:
+        """A map from a state to a word's embedding, for training alone. It starts at zero."""
+        self.guesser = nn.Linear(self.width, self.features.shape[1])
+        for parameter in self.guesser.parameters():
+            nn.init.zeros_(parameter)
 
     def feature_table(self) -> Tensor:
         """The embedding of every feature number: the sum of its parts'."""

@@ -1,6 +1,6 @@
-"""Write the two small corpora of docs/results-zelasko.md beside the prepared ones.
+"""Write the small corpora of the results pages beside the prepared ones.
 
-python benchmarks/zelasko/subsets.py data
+python benchmarks/subsets.py data
 """
 
 import json
@@ -13,6 +13,7 @@ from pathlib import Path
 SUBSETS: dict[str, tuple[str, dict[str, int | None]]] = {
     "mrda-ten": ("mrda", {"train": 10, "val": 1, "test": 1}),
     "swda-300": ("swda", {"train": 300, "val": 20, "test": None}),
+    "swda-70": ("swda", {"train": 70, "val": 40}),
 }
 
 

@@ -1,0 +1,98 @@
+"""Trains BERT's layers with 8-bit matrix products, which a CPU with VNNI does far faster.
+
+Weights, sums and the optimiser stay in float32. Rounding costs as much as it saves unless it
+is fused with its neighbours, so each layer is compiled.
+"""
+
+import os
+import shutil
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from dialact.core.errors import DialactError
+from dialact.training.devices import bfloat16_pays
+from dialact.training.dropout import ReusedDropout
+from dialact.training.joint.fused import can_fuse
+from dialact.training.joint.model import JointModel
+
+
+def check_int8(model: JointModel, device: torch.device) -> None:
+    if not can_fuse(model):
+        raise DialactError("products = int8 needs a BERT or RoBERTa encoder. Set products = float.")
+    if device.type != "cpu":
+        raise DialactError("products = int8 is for a CPU. Set products = float to use the GPU.")
+    if not shutil.which(os.environ.get("CXX", "c++")):
+        raise DialactError("products = int8 needs a C++ compiler. Install one, or name it in CXX.")
+
+
+def _rounded(matrix: Tensor, dim: int) -> tuple[Tensor, Tensor]:
+    """The matrix as int8, and the scale of each of its slices along `dim`."""
+    scales = matrix.abs().amax(dim, keepdim=True).clamp_min(1e-20) / 127
+    return (matrix * scales.reciprocal()).round().to(torch.int8), scales
+
+
+class _Product(torch.autograd.Function):
+    """`inputs @ weights.T`. Scales cannot vary along a summed axis, so gradients absorb them."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, weights: Tensor) -> Tensor:
+        (rows, row_scales), (units, unit_scales) = _rounded(inputs, 1), _rounded(weights, 1)
+        context.save_for_backward(rows, row_scales, units, unit_scales)
+        return torch._int_mm(rows, units.T) * row_scales * unit_scales.T
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor]:
+        rows, row_scales, units, unit_scales = context.saved_tensors
+        by_row, scales = _rounded(gradients[0] * unit_scales.T, 1)
+        of_inputs = torch._int_mm(by_row, units) * scales
+        by_unit, scales = _rounded(gradients[0] * row_scales, 0)
+        return of_inputs, torch._int_mm(by_unit.T, rows) * scales.T
+
+
+def _linear(layer: nn.Linear, states: Tensor) -> Tensor:
+    product: Any = _Product.apply
+    result: Tensor = product(states, layer.weight) + layer.bias
+    return result
+
+
+def _layer(
+    layer: Any, states: Tensor, padding: Tensor, first: Tensor, second: Tensor, kind: torch.dtype
+) -> Tensor:
+    """`states` and the two dropout masks are [windows * tokens, width]. Attention is in `kind`."""
+    heads, merge = layer.attention.self, layer.attention.output
+    query, key, value = (
+        _linear(part, states).to(kind).view(*padding.shape, -1, heads.attention_head_size)
+        for part in (heads.query, heads.key, heads.value)
+    )
+    odds = (query.transpose(1, 2) @ key.permute(0, 2, 3, 1)).float() * query.shape[-1] ** -0.5
+    shares = (odds + padding[:, None, None]).softmax(-1).to(kind)
+    attended = (shares @ value.transpose(1, 2)).float().transpose(1, 2).reshape(states.shape)
+    states = merge.LayerNorm(states + first * _linear(merge.dense, attended))
+    wide = functional.gelu(_linear(layer.intermediate.dense, states))
+    result: Tensor = layer.output.LayerNorm(states + second * _linear(layer.output.dense, wide))
+    return result
+
+
+@cache
+def _compiled() -> Any:
+    return torch.compile(_layer, dynamic=False, fullgraph=True)
+
+
+def _mask(dropout: nn.Module, shape: torch.Size) -> Tensor:
+    return dropout.mask(shape) if isinstance(dropout, ReusedDropout) else torch.ones(shape)
+
+
+def int8_states(encoder: Any, embedded: Tensor, mask: Tensor | None) -> Tensor:
+    """What the encoder gives in training, but for rounding."""
+    padding = torch.zeros(embedded.shape[:2]) if mask is None else (mask - 1) * 1e4
+    kind = torch.bfloat16 if bfloat16_pays("cpu") else torch.float32
+    states = encoder.embeddings(inputs_embeds=embedded).flatten(0, 1)
+    for layer in encoder.encoder.layer:
+        masks = (_mask(p.dropout, states.shape) for p in (layer.attention.output, layer.output))
+        states = _compiled()(layer, states, padding, *masks, kind)
+    result: Tensor = states.view(embedded.shape)
+    return result
