@@ -15,7 +15,10 @@ from dialact.training.joint.masking import choose_hidden
 from dialact.training.run import make_job
 
 TOY = {"base": "base", "window": 32, "batch": 2, "learning_rate": 5e-3}
-needs_compiler = pytest.mark.skipif(not shutil.which("c++"), reason="needs a C++ compiler")
+needs_compiler = pytest.mark.skipif(
+    not (shutil.which("c++") and torch.backends.cpu.get_cpu_capability().startswith("AVX")),
+    reason="needs a C++ compiler and an x86 CPU with AVX2",
+)
 
 
 def toy_job(**settings):
@@ -62,6 +65,9 @@ def test_a_model_learns_with_compiled_int8_products_and_hidden_words(cli, toy, m
 
 def test_int8_products_say_what_they_need(cli, toy, monkeypatch):
     flags = "--base", "base", "--set", "window=32", "--set", "products=int8", "-o", "model"
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
+    cli("train", "data", *flags).assert_refused("AVX2")
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
     monkeypatch.setenv("CXX", "no-such-compiler")
     cli("train", "data", *flags).assert_refused("C++ compiler")
     write_base(Path("base"), "electra")

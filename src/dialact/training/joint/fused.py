@@ -20,7 +20,7 @@ from dialact.training.pretrained import first_position
 
 _FUSED = "com.microsoft"
 # Without VNNI, x86 adds pairs of 8-bit products in 16 bits. Seven-bit weights can't overflow that.
-_LARGEST_WEIGHT = 63
+LARGEST_WEIGHT = 63
 _HUDDLED = 0.07  # a mean squared distance from the nearest step; evenly spread weights have 1/12
 
 
@@ -125,7 +125,7 @@ class _Graph:
             spread = (peaks / peaks.median().clamp_min(1e-6)).clamp_min(1).sqrt()
             states = self.op("Mul", states, self.constant(f"{name}.smoothing", 1 / spread))
             weight = weight * spread[:, None]
-        rounded = self.rounded(name, weight, _LARGEST_WEIGHT, dim=0)
+        rounded = self.rounded(name, weight, LARGEST_WEIGHT, dim=0)
         return self.op("DynamicQuantizeMatMul", states, *rounded, "", bias, domain=_FUSED)
 
     def add_and_norm(self, name: str, states: str, skip: str, norm: nn.LayerNorm) -> str:

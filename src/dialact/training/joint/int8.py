@@ -1,4 +1,4 @@
-"""Trains BERT's layers with 8-bit matrix products, which a CPU with VNNI does far faster.
+"""Trains BERT's layers with 8-bit matrix products, which an x86 CPU does faster than float ones.
 
 Weights, sums and the optimiser stay in float32. Rounding costs as much as it saves unless it
 is fused with its neighbours, so each layer is compiled.
@@ -16,7 +16,7 @@ from torch.nn import functional
 from dialact.core.errors import DialactError
 from dialact.training.devices import bfloat16_pays
 from dialact.training.dropout import ReusedDropout
-from dialact.training.joint.fused import can_fuse
+from dialact.training.joint.fused import LARGEST_WEIGHT, can_fuse
 from dialact.training.joint.model import JointModel
 
 
@@ -25,32 +25,55 @@ def check_int8(model: JointModel, device: torch.device) -> None:
         raise DialactError("products = int8 needs a BERT or RoBERTa encoder. Set products = float.")
     if device.type != "cpu":
         raise DialactError("products = int8 is for a CPU. Set products = float to use the GPU.")
+    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        raise DialactError("products = int8 needs an x86 CPU with AVX2. Set products = float.")
     if not shutil.which(os.environ.get("CXX", "c++")):
         raise DialactError("products = int8 needs a C++ compiler. Install one, or name it in CXX.")
 
 
-def _rounded(matrix: Tensor, dim: int) -> tuple[Tensor, Tensor]:
-    """The matrix as int8, and the scale of each of its slices along `dim`."""
-    scales = matrix.abs().amax(dim, keepdim=True).clamp_min(1e-20) / 127
-    return (matrix * scales.reciprocal()).round().to(torch.int8), scales
+def _rounded(matrix: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+    """The matrix in whole steps, and the size of each row's step."""
+    scales = matrix.abs().amax(1, keepdim=True).clamp_min(1e-20) / largest
+    return (matrix * scales.reciprocal()).round(), scales
+
+
+@torch.library.custom_op("dialact::whole_product", mutates_args=())
+def _whole_product(unsigned: Tensor, signed: Tensor) -> Tensor:
+    """`(unsigned - 128) @ signed.T`. Without VNNI, `torch._int_mm` is far slower than float."""
+    onednn, units = torch.ops.onednn, len(signed)
+    packed = onednn.qlinear_prepack(signed.contiguous(), list(unsigned.shape))
+    left = unsigned.contiguous(), 1.0, 128
+    right = packed, torch.ones(units), torch.zeros(units, dtype=torch.long)
+    unscaled = 1.0, 0, torch.float32
+    result: Tensor = onednn.qlinear_pointwise(*left, *right, None, *unscaled, "none", [], "")
+    return result
+
+
+@_whole_product.register_fake
+def _(unsigned: Tensor, signed: Tensor) -> Tensor:
+    return unsigned.new_empty((unsigned.shape[0], signed.shape[0]), dtype=torch.float32)
+
+
+def _times(left: Tensor, right: Tensor) -> Tensor:
+    """`left @ right.T`, with each row of both rounded on a scale of its own."""
+    (rows, row_scales), (units, unit_scales) = _rounded(left, 127), _rounded(right, LARGEST_WEIGHT)
+    unsigned, signed = (rows + 128).to(torch.uint8), units.to(torch.int8)
+    product: Tensor = _whole_product(unsigned.contiguous(), signed.contiguous())
+    return product * row_scales * unit_scales.T
 
 
 class _Product(torch.autograd.Function):
-    """`inputs @ weights.T`. Scales cannot vary along a summed axis, so gradients absorb them."""
+    """`inputs @ weights.T`."""
 
     @staticmethod
     def forward(context: Any, inputs: Tensor, weights: Tensor) -> Tensor:
-        (rows, row_scales), (units, unit_scales) = _rounded(inputs, 1), _rounded(weights, 1)
-        context.save_for_backward(rows, row_scales, units, unit_scales)
-        return torch._int_mm(rows, units.T) * row_scales * unit_scales.T
+        context.save_for_backward(inputs, weights)
+        return _times(inputs, weights)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor]:
-        rows, row_scales, units, unit_scales = context.saved_tensors
-        by_row, scales = _rounded(gradients[0] * unit_scales.T, 1)
-        of_inputs = torch._int_mm(by_row, units) * scales
-        by_unit, scales = _rounded(gradients[0] * row_scales, 0)
-        return of_inputs, torch._int_mm(by_unit.T, rows) * scales.T
+        inputs, weights = context.saved_tensors
+        return _times(gradients[0], weights.T), _times(gradients[0].T, inputs.T)
 
 
 def _linear(layer: nn.Linear, states: Tensor) -> Tensor:
