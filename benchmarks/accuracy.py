@@ -15,12 +15,14 @@ from dialact.formats import jsonl
 from dialact.runtime.models import BUNDLED
 from dialact.text.altered import ALTERED
 from dialact.text.conditions import whole_turns
+from dialact.text.windows import FRAME
 
 ARCHIVES = {
     "swda": "swda.zip",
     "swda-duran": "Switchboard-Corpus.zip",
     "mrda": "MRDA-Corpus.zip",
     "maptask": "Maptask-Corpus.zip",
+    "ami": "ami.zip",
 }
 # Each row is a corpus, a tag set and a form of the text.
 MAIN = [(name, name, text) for name in ("swda", "mrda") for text in ("original", "lower")]
@@ -29,6 +31,7 @@ OTHERS = [
     ("mrda", "mrda-general", "original"),
     ("mrda", "mrda-full", "original"),
     ("maptask", "maptask", "original"),
+    ("ami", "ami", "original"),
 ]
 ALTERED_ROWS = [(name, name, text) for name in ("swda", "mrda") for text in ALTERED]
 GIVEN = [("swda-duran", "swda", "original"), MAIN[2], *OTHERS[1:]]
@@ -45,7 +48,7 @@ def command(*arguments: object) -> str:
 
 def prepared(row: tuple[str, str, str], options: argparse.Namespace, work: Path) -> Path:
     corpus, tagset, text = row
-    folder = work / "-".join(row)
+    folder = (options.corpora or work) / "-".join(row)
     if not folder.exists():
         source = ["--from", options.archives / ARCHIVES[corpus]] if options.archives else []
         command(
@@ -59,7 +62,8 @@ def evaluate(reference: Path, prediction: Path, *flags: str) -> Any:
 
 
 def with_interval(result: Any, key: str) -> str:
-    return "{:.2f} ({:.1f} to {:.1f})".format(result[key], *result["intervals"][key])
+    form = "{:.3f} ({:.3f} to {:.3f})" if key == "ece" else "{:.2f} ({:.1f} to {:.1f})"
+    return form.format(result[key], *result["intervals"][key])
 
 
 def show(*cells: object) -> None:
@@ -68,9 +72,13 @@ def show(*cells: object) -> None:
 
 def run(options: argparse.Namespace, work: Path) -> None:
     model = shutil.copytree(options.model, work / "model")
+    manifest = json.loads((model / MANIFEST).read_text("utf-8"))
     if options.threshold:
-        manifest = json.loads((model / MANIFEST).read_text())
-        (model / MANIFEST).write_text(json.dumps(manifest | {"threshold": options.threshold}))
+        manifest["threshold"] = options.threshold
+    if options.overlap:
+        windows = manifest["windows"]
+        windows["overlap"] = int((windows["size"] - FRAME) * options.overlap)
+    (model / MANIFEST).write_text(json.dumps(manifest))
     turns, prediction = work / "turns.jsonl", work / "prediction.jsonl"
 
     header = "Tag set", "Text", "DSER", "SegWER", "DER", "JointWER", "Macro F1", "Segments"
@@ -91,7 +99,7 @@ def run(options: argparse.Namespace, work: Path) -> None:
             f"{paper['macro_f1']:.2f}",
             f"{paper['predicted_segments'] / paper['reference_segments']:.3f}",
             f"{evaluate(reference, prediction)['der']:.2f}",
-            f"{paper['ece']:.3f}",
+            with_interval(paper, "ece"),
         )
     if options.main:
         return
@@ -103,16 +111,18 @@ def run(options: argparse.Namespace, work: Path) -> None:
         flags = "--model", model, "--tagset", row[1], "--keep-segments"
         command("tag", reference, *flags, "-o", prediction)
         result = evaluate(reference, prediction)
-        show(*row[:2], with_interval(result, "accuracy"), f"{result['ece']:.3f}")
+        show(*row[:2], with_interval(result, "accuracy"), with_interval(result, "ece"))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--archives", type=Path, help=f"a folder with {', '.join(ARCHIVES.values())}; or download")
+    add("--corpora", type=Path, help="keep the prepared corpora here, for the next run")
     add("--model", type=Path, default=BUNDLED, help="default: the bundled model")
     add("--split", choices=("val", "test"), default="test", help="choose settings on val only")
     add("--threshold", type=float, help="try this in place of the model's boundary threshold")
+    add("--overlap", type=float, help="try this share in place of its windows' overlap")
     add("--main", action="store_true", help="only the four conditions of the paper's Table 2")
     with tempfile.TemporaryDirectory() as scratch:
         run(parser.parse_args(), Path(scratch))

@@ -77,7 +77,10 @@ def card(manifest: Manifest) -> str:
     data = _data_table(training["data"])
     base = settings.get("base") or settings.get("vectors", "random")
     if inherited := training.get("inherited"):
-        data += f"\n\nThe base model was trained on:\n\n{_data_table(inherited)}"
+        if all(source in training["data"] for source in inherited):
+            data += "\n\nThe base model was trained on no other dialogue acts."
+        else:
+            data += f"\n\nThe base model was trained on:\n\n{_data_table(inherited)}"
         base = settings["base"] or "the bundled model"
     origin = "" if base == "random" else f", on {escaped(base)}"
     tags = (

@@ -49,7 +49,8 @@ class AdaptedJob(JointJob):
     @property
     def inherited(self) -> list[dict[str, Any]]:
         earlier = self._base.training
-        return [*earlier.get("inherited", ()), *earlier["data"]]
+        older = (source for source in earlier.get("inherited", ()) if source not in earlier["data"])
+        return [*older, *earlier["data"]]
 
     def prepare(self, fresh: bool) -> None:
         super().prepare(fresh)
