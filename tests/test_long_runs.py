@@ -32,8 +32,10 @@ def toy(cli):
 
 
 @needs_compiler
+@pytest.mark.parametrize("vnni", [True, False])
 @pytest.mark.parametrize("family", ["bert", "roberta"])
-def test_int8_products_give_floats_loss_and_gradients_but_for_rounding(toy, family):
+def test_int8_products_give_floats_gradients_but_for_rounding(toy, monkeypatch, family, vnni):
+    monkeypatch.setattr(int8, "_VNNI", vnni)
     write_base(Path("base"), family)
     results = []
     for products in ("float", "int8"):

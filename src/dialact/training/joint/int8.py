@@ -19,6 +19,8 @@ from dialact.training.dropout import ReusedDropout
 from dialact.training.joint.fused import LARGEST_WEIGHT, can_fuse
 from dialact.training.joint.model import JointModel
 
+_VNNI = bool(getattr(torch.cpu, "_is_vnni_supported", bool)())
+
 
 def check_int8(model: JointModel, device: torch.device) -> None:
     if not can_fuse(model):
@@ -31,10 +33,28 @@ def check_int8(model: JointModel, device: torch.device) -> None:
         raise DialactError("products = int8 needs a C++ compiler. Install one, or name it in CXX.")
 
 
-def _rounded(matrix: Tensor, largest: int) -> tuple[Tensor, Tensor]:
-    """The matrix in whole steps, and the size of each row's step."""
-    scales = matrix.abs().amax(1, keepdim=True).clamp_min(1e-20) / largest
-    return (matrix * scales.reciprocal()).round(), scales
+def _rounded(matrix: Tensor, dim: int = 1, largest: int = 127) -> tuple[Tensor, Tensor]:
+    """The matrix as int8, and the scale of each of its slices along `dim`."""
+    scales = matrix.abs().amax(dim, keepdim=True).clamp_min(1e-20) / largest
+    return (matrix * scales.reciprocal()).round().to(torch.int8), scales
+
+
+class _VnniProduct(torch.autograd.Function):
+    """`inputs @ weights.T`. Scales cannot vary along a summed axis, so gradients absorb them."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, weights: Tensor) -> Tensor:
+        (rows, row_scales), (units, unit_scales) = _rounded(inputs), _rounded(weights)
+        context.save_for_backward(rows, row_scales, units, unit_scales)
+        return torch._int_mm(rows, units.T) * row_scales * unit_scales.T
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor]:
+        rows, row_scales, units, unit_scales = context.saved_tensors
+        by_row, scales = _rounded(gradients[0] * unit_scales.T)
+        of_inputs = torch._int_mm(by_row, units) * scales
+        by_unit, scales = _rounded(gradients[0] * row_scales, 0)
+        return of_inputs, torch._int_mm(by_unit.T, rows) * scales.T
 
 
 @torch.library.custom_op("dialact::whole_product", mutates_args=())
@@ -56,14 +76,14 @@ def _(unsigned: Tensor, signed: Tensor) -> Tensor:
 
 def _times(left: Tensor, right: Tensor) -> Tensor:
     """`left @ right.T`, with each row of both rounded on a scale of its own."""
-    (rows, row_scales), (units, unit_scales) = _rounded(left, 127), _rounded(right, LARGEST_WEIGHT)
-    unsigned, signed = (rows + 128).to(torch.uint8), units.to(torch.int8)
-    product: Tensor = _whole_product(unsigned.contiguous(), signed.contiguous())
+    (rows, row_scales), (units, unit_scales) = _rounded(left), _rounded(right, 1, LARGEST_WEIGHT)
+    unsigned = (rows.float() + 128).to(torch.uint8)
+    product: Tensor = _whole_product(unsigned.contiguous(), units.contiguous())
     return product * row_scales * unit_scales.T
 
 
-class _Product(torch.autograd.Function):
-    """`inputs @ weights.T`."""
+class _Avx2Product(torch.autograd.Function):
+    """`inputs @ weights.T`. It packs a matrix for each product, which with VNNI does not pay."""
 
     @staticmethod
     def forward(context: Any, inputs: Tensor, weights: Tensor) -> Tensor:
@@ -77,7 +97,7 @@ class _Product(torch.autograd.Function):
 
 
 def _linear(layer: nn.Linear, states: Tensor) -> Tensor:
-    product: Any = _Product.apply
+    product: Any = (_VnniProduct if _VNNI else _Avx2Product).apply
     result: Tensor = product(states, layer.weight) + layer.bias
     return result
 
