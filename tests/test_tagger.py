@@ -20,8 +20,6 @@ from dialact.metrics.evaluation import Protocol, evaluate
 from dialact.runtime.models import BUNDLED
 from dialact.text.conditions import lower, whole_turns
 
-BUNDLED_TAGSETS = [name for name in TAGSETS if name != "ami"]
-
 
 def chatter(seed, length):
     chance = random.Random(seed)
@@ -47,6 +45,7 @@ def test_the_example_is_tagged_sensibly(tagger, example):
         ("mrda-general", "qy"),
         ("mrda-full", "qy"),
         ("maptask", "query_yn"),
+        ("ami", "el.inf"),
     ],
 )
 def test_every_head_finds_a_question_with_or_without_punctuation(tagger, tagset, act):
@@ -58,7 +57,7 @@ def test_every_head_finds_a_question_with_or_without_punctuation(tagger, tagset,
 
 
 @settings(max_examples=60)
-@given(turns, st.sampled_from(BUNDLED_TAGSETS), st.booleans())
+@given(turns, st.sampled_from(list(TAGSETS)), st.booleans())
 def test_tagging_keeps_every_word(tagger, rows, tagset, keep_segments):
     conversation = Conversation.from_turns(rows)
     tagged = tagger.tag(conversation, tagset=tagset, keep_segments=keep_segments)
@@ -98,7 +97,7 @@ def test_the_bundle_is_small_has_every_tag_and_states_its_terms():
     manifest, _ = open_model(BUNDLED)
     assert sum(file.stat().st_size for file in BUNDLED.iterdir()) <= 35e6
     assert {name: head.names for name, head in manifest.heads.items()} == {
-        name: get_tagset(name).names for name in BUNDLED_TAGSETS
+        name: get_tagset(name).names for name in TAGSETS
     }
     assert "non-commercial" in (BUNDLED / CARD).read_text("utf-8")
 
@@ -127,3 +126,14 @@ def test_accuracy_on_whole_turns(tagger, shared, name, archive, condition, dser,
     result = evaluate(references, predictions, Protocol(paper_decoder=True, resamples=0))
     assert result["dser"] <= dser and result["der"] <= der
     assert result["predicted_segments"] <= 1.05 * result["reference_segments"]
+
+
+def test_the_cards_benchmarks_are_of_these_weights():
+    manifest, _ = open_model(BUNDLED)
+    section = (BUNDLED / CARD).read_text("utf-8").split("### Whole turns")[1].split("###")[0]
+    rows = [line.split(" | ") for line in section.replace("\n| ", "\n").splitlines()]
+    printed = {(row[0], row[1]): float(row[2].split()[0]) for row in rows if row[0] in TAGSETS}
+    measured = {(row["tagset"], row["text"]): row["dser"] for row in manifest.scores}
+    both = printed.keys() & measured.keys()
+    assert {tagset for tagset, _ in both} == set(TAGSETS)
+    assert all(printed[key] == pytest.approx(measured[key], abs=0.01) for key in both)
