@@ -14,8 +14,9 @@ _PURPOSE = {
     "`--keep-segments`, the bundled model finds the segments, and its terms apply too",
 }
 _FOUND = """
-DSER and DER are error rates in percent where the model finds the segments itself. They use
-dialact's decoder, so on data with interrupted segments DER is not comparable with Żelasko et al.'s.
+DSER and DER are error rates in percent where the model finds the segments itself. In their rows,
+ECE is also for those segments. The rates use dialact's decoder, so on data with
+interrupted segments DER is not comparable with Żelasko et al.'s.
 `lower` is the same text in lower case, without punctuation."""
 _TESTED = {
     True: "Test data played no part in training or in choosing the epoch.",

@@ -99,7 +99,7 @@ def read_live_turns(lines: Iterable[str]) -> Iterator[Row]:
         if not (first := first or prefix):
             raise RowError(
                 number,
-                f'{text.strip()!r:.50} is not a turn. Give lines of "Speaker: text", JSON or CSV, '
+                f'{text.strip()[:50]!r} is not a turn. Give lines of "Speaker: text", JSON or CSV, '
                 "or --input-format plain if there are no speakers.",
             )
         doubt = None
