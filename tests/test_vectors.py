@@ -73,7 +73,7 @@ def test_of_a_zips_files_the_narrowest_that_is_wide_enough_is_read(tmp_path):
         ("a.vec", b"6 3\n" + text(), "promises 6 words, but it has 5"),
         ("a.bin", binary()[:-4], "ends at word 5 of 5"),
         ("a.bin", b"\xba\x16\x4f\x2f\x0c", "fastText model"),
-        ("a.gz", gzip.compress(text())[:-9], "download it again"),
+        ("a.gz", gzip.compress(text(), mtime=0)[:-9], "download it again"),
         ("a.bz2", b"BZh9 nonsense", "download it again"),
         ("a.zip", b"PK", "download it again"),
     ],
