@@ -17,11 +17,11 @@ def test_version_1_of_the_model_folder_and_the_segment_record(cli, tiny_model):
     assert found == [pytest.approx(record, abs=0.02) for record in stored]
 
 
-@pytest.mark.parametrize("kind", ["sentence", "memory", "turn"])
-def test_version_2_of_the_model_folder(cli, tiny_model, kind):
-    model = tiny_model.with_name(f"model-v2-{kind}")
+@pytest.mark.parametrize("kind", ["v2-sentence", "v2-memory", "v2-turn", "v3"])
+def test_later_versions_of_the_model_folder(cli, tiny_model, kind):
+    model = tiny_model.with_name(f"model-{kind}")
     path = model.with_suffix(".jsonl")
-    flags = ["--keep-segments"] * (kind == "sentence")
+    flags = ["--keep-segments"] * (kind in ("v2-sentence", "v3"))
     found = cli("tag", path, "--model", model, "--format", "jsonl", *flags).records
     assert found == [pytest.approx(record, abs=0.02) for record in dialact.read(path).records()]
 
@@ -45,6 +45,7 @@ ONE_ACT = {"name": "x", "column": 0, "normalisation": {"cased": 0, "marks": ""},
         ("manifest.json", edit(format_version=99), "Upgrade dialact"),
         ("manifest.json", edit(tagsets=[]), "damaged"),
         ("manifest.json", edit(tagsets=[ONE_ACT]), "damaged"),
+        ("manifest.json", edit(tagsets=[ONE_ACT | {"given_temperature": 0}]), "temperature"),
         ("manifest.json", edit(windows={"size": "big"}), "damaged"),
         ("manifest.json", edit(windows={"size": 500, "overlap": 8}), "damaged"),
         ("model.onnx", Path.unlink, "model.onnx is missing"),

@@ -53,6 +53,28 @@ def test_a_model_learns_and_tags_from_its_folder(cli, train, family):
     assert not list(Path().glob("*.safetensors"))
 
 
+def test_training_calibrates_given_segments_apart_from_found_ones(train, monkeypatch):
+    def confidences(tagger, **options):
+        return [s.confidence for s in tagger.tag(talk, **options)]
+
+    monkeypatch.setattr(JointJob, "calibrate", lambda job: {})  # so the graph stays too sure
+    records = [json.loads(line) for line in Path("data/val.jsonl").read_text().splitlines()]
+    for record in records[::5]:
+        record["act"] = "nod" if record["act"] == "ask" else "ask"
+    Path("data/val.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+    assert train("-o", "model", recipe='select = "last"').status == 0
+    tagger, turns = dialact.load("model"), [("A", "I like tea."), ("B", "Do you like jazz?")]
+    talk = dialact.Conversation.from_turns(turns)
+    given = confidences(tagger, keep_segments=True)
+    assert given == pytest.approx([0.8, 0.8], abs=0.1) and min(confidences(tagger)) > 0.95
+    for keep_segments in (False, True):
+        stream = tagger.stream(keep_segments=keep_segments)
+        live = [
+            s.confidence for s in (*stream.add(*turns[0]), *stream.add(*turns[1]), *stream.close())
+        ]
+        assert live == pytest.approx(confidences(tagger, keep_segments=keep_segments), abs=0.01)
+
+
 def test_one_encoder_gets_a_head_for_each_folder(cli, train):
     write_data(Path("data/fine"), ("qy", "sd", "b"))
     write_data(Path("data/coarse"), ("Q", "S", "S"))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ from dialact.text.normalise import Style
 from dialact.text.tokens import Vocabulary
 from dialact.text.windows import Windows
 
-FORMAT_VERSION = 2  # version 1 is its joint task with the default coding and windows
+# Version 2 lacks given_temperature. Version 1 is its joint task, with default coding and windows.
+FORMAT_VERSION = 3
 MANIFEST, GRAPH, TOKENIZER, CARD = "manifest.json", "model.onnx", "tokenizer.json", "README.md"
 ENCODER = "encoder"  # a folder, for an encoder that cannot be part of the graph
 
@@ -26,6 +28,11 @@ class Head:
     names: dict[str, str]
     column: int
     style: Style
+    given_temperature: float = 1.0  # divides its act scores where the segments are given
+
+    def __post_init__(self) -> None:
+        if not 0 < self.given_temperature < math.inf:
+            raise ValueError("a temperature is out of range")
 
 
 @dataclass(frozen=True)
@@ -102,6 +109,7 @@ def write_manifest(manifest: Manifest, folder: Path) -> None:
                 "name": name,
                 "column": head.column,
                 "normalisation": asdict(head.style),
+                "given_temperature": head.given_temperature,
                 "acts": list(head.names.items()),
             }
             for name, head in manifest.heads.items()
@@ -160,6 +168,7 @@ def _parse(fields: dict[str, Any]) -> Manifest:
             {str(act): str(name) for act, name in head["acts"]},
             int(head["column"]),
             Style(bool(head["normalisation"]["cased"]), str(head["normalisation"]["marks"])),
+            float(head.get("given_temperature", 1)),
         )
         for head in fields["tagsets"]
     }

@@ -70,6 +70,7 @@ def _predictors(
             # Activations are rounded batch by batch, through which one turn would sway another.
             1 if windows.by_turn else max(1, _TOKENS_A_BATCH // windows.size),
             task.threshold,
+            head.given_temperature,
         )
         for name, head in heads.items()
     }

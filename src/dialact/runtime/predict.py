@@ -57,6 +57,7 @@ class Predictor:
     windows: Windows
     batch: int
     threshold: float = 0.5
+    given_temperature: float = 1.0
     map: Callable[..., Iterator[Any]] = map
 
     def __call__(self, conversation: Conversation, keep_segments: bool = False) -> Conversation:
@@ -68,7 +69,7 @@ class Predictor:
         scores = self.scores(self.encoder(words, stops if keep_segments else None))
         if not keep_segments:
             pieces = cut(words, self.ends(words, scores, stops))
-        return Conversation(conversation.id, self.labelled(words, scores, pieces))
+        return Conversation(conversation.id, self.labelled(words, scores, pieces, keep_segments))
 
     def ends(self, words: Sequence[Word], scores: Halves, stops: Sequence[int]) -> list[bool]:
         """For each word, whether it ends an act. One does end at each of `stops`."""
@@ -85,7 +86,7 @@ class Predictor:
         return 1 if self.windows.by_turn else _LONGEST_INTERRUPTION
 
     def labelled(
-        self, words: Sequence[Word], scores: Halves, pieces: list[Piece]
+        self, words: Sequence[Word], scores: Halves, pieces: list[Piece], given: bool = False
     ) -> tuple[Segment, ...]:
         if self.encoder.plain:  # an act is read from its last word alone
             scores[:, WEIGHT] = -np.inf
@@ -93,6 +94,8 @@ class Predictor:
         logits = pool(scores, pieces)
         logits -= logits.max(axis=1, keepdims=True)
         best: list[int] = logits.argmax(axis=1).tolist()
+        if given:
+            logits /= self.given_temperature
         acts = list(self.names.items())
         sure = [round(p, 4) for p in (1 / np.exp(logits, out=logits).sum(axis=1)).tolist()]
         return tuple(

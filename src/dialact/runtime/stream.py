@@ -98,7 +98,7 @@ class Stream:
     def _labelled(
         self, words: list[Word], scores: Halves, pieces: list[Piece]
     ) -> Sequence[Segment]:
-        segments = self._predictor.labelled(words, scores, pieces)
+        segments = self._predictor.labelled(words, scores, pieces, self._keep_segments)
         if self._classifier:
             return self._classifier(Conversation("", segments), keep_segments=True).segments
         return segments

@@ -24,6 +24,7 @@ from dialact.training.checkpoint import Checkpoint, Progress
 from dialact.training.data import Group, digest, load_groups
 from dialact.training.devices import best_device
 from dialact.training.joint.adapt import AdaptedJob
+from dialact.training.joint.calibrate import calibrate_given
 from dialact.training.joint.job import JointJob
 from dialact.training.loop import Trainable, fit, say
 from dialact.training.scoring import score
@@ -108,6 +109,9 @@ def export(job: Job, progress: Progress, output: Path) -> Manifest:
         folder.mkdir()
         manifest = Manifest(job.heads, job.export(folder, job.settings.quantise), training, [])
         write_manifest(manifest, folder)
+        if isinstance(job, JointJob) and not job.model.plain:
+            cutting = [task for task in job.tasks if task.tagset in cuts]
+            manifest = calibrate_given(folder, cutting, job.settings)
         scores = score(folder, [(task, task.tagset in cuts) for task in job.tasks], job.settings)
         manifest = replace(manifest, scores=scores)
         write_manifest(manifest, folder)

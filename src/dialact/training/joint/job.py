@@ -24,7 +24,7 @@ from dialact.training.devices import autocast
 from dialact.training.export import Sample, export_joint_graph
 from dialact.training.joint.batches import Example, Segmenter, epoch_batches
 from dialact.training.joint.build import build
-from dialact.training.joint.calibrate import temperature
+from dialact.training.joint.calibrate import temperature, validation_sample
 from dialact.training.joint.fused import can_fuse
 from dialact.training.joint.int8 import check_int8, int8_states
 from dialact.training.joint.loss import pooled_loss, tag_loss
@@ -137,8 +137,7 @@ class JointJob:
         """Divide each head's act scores by its temperature, which changes no label."""
         found: dict[str, float] = {}
         for task in () if self.model.plain else self.tasks:  # a plain head's scores also cut
-            sample = first_words(task.val, self.settings.validation_words)
-            references = [c for own in task.conditions(sample, self.settings).values() for c in own]
+            references = validation_sample(task, self.settings)
             predictor = replace(self.predictor(task), threshold=self.settings.threshold)
             value = temperature(predictor, references, task.tagset not in self.learned_cuts)
             for rows in self.model.head.parameters():
