@@ -1,4 +1,4 @@
-"""Fits a trained model's temperatures for given segments, as the last step of `dialact train` does.
+"""Fits the bundled model's temperatures for given segments again, as `dialact train` does.
 
 It rewrites the manifest alone, so it needs no checkpoint.
 """
@@ -7,20 +7,22 @@ import argparse
 from pathlib import Path
 
 from dialact.bundle.manifest import open_model
+from dialact.core.errors import DialactError
+from dialact.runtime.models import BUNDLED
 from dialact.training.architectures import resolve
 from dialact.training.data import load_groups
 from dialact.training.joint.calibrate import calibrate_given
-from dialact.training.settings import JointSettings
+from dialact.training.settings import AdaptedSettings
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the data that it was trained on")
-    parser.add_argument("model", type=Path)
-    options = parser.parse_args()
-    settings = resolve(open_model(options.model)[0].training["settings"])
-    if not isinstance(settings, JointSettings) or settings.coding != "pooled":
-        parser.error("only a joint model with the coding pooled is calibrated")
-    groups = load_groups([options.data], getattr(settings, "data", ()))
-    tasks = [task.under(settings) for group in groups for task in group]
-    for name, head in calibrate_given(options.model, tasks, settings).heads.items():
+    parser.add_argument("data", type=Path, help="the prepared corpora: see docs/training.md")
+    data = parser.parse_args().data
+    settings = resolve(open_model(BUNDLED)[0].training["settings"])
+    assert isinstance(settings, AdaptedSettings)
+    try:
+        tasks = [task for group in load_groups([data], settings.data) for task in group]
+    except DialactError as error:
+        parser.error(str(error))
+    for name, head in calibrate_given(BUNDLED, tasks, settings).heads.items():
         print(name, head.given_temperature)

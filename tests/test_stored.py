@@ -19,6 +19,7 @@ def test_version_1_of_the_model_folder_and_the_segment_record(cli, tiny_model):
 
 @pytest.mark.parametrize("kind", ["v2-sentence", "v2-memory", "v2-turn", "v3"])
 def test_later_versions_of_the_model_folder(cli, tiny_model, kind):
+    """v3's given_temperature was fitted to partly wrong labels, so that ignoring it shows."""
     model = tiny_model.with_name(f"model-{kind}")
     path = model.with_suffix(".jsonl")
     flags = ["--keep-segments"] * (kind in ("v2-sentence", "v3"))
@@ -45,7 +46,8 @@ ONE_ACT = {"name": "x", "column": 0, "normalisation": {"cased": 0, "marks": ""},
         ("manifest.json", edit(format_version=99), "Upgrade dialact"),
         ("manifest.json", edit(tagsets=[]), "damaged"),
         ("manifest.json", edit(tagsets=[ONE_ACT]), "damaged"),
-        ("manifest.json", edit(tagsets=[ONE_ACT | {"given_temperature": 0}]), "temperature"),
+        ("manifest.json", edit(tagsets=[ONE_ACT | {"given_temperature": 1e-50}]), "temperature"),
+        ("manifest.json", edit(tagsets=[ONE_ACT | {"given_temperature": 10**400}]), "damaged"),
         ("manifest.json", edit(windows={"size": "big"}), "damaged"),
         ("manifest.json", edit(windows={"size": 500, "overlap": 8}), "damaged"),
         ("model.onnx", Path.unlink, "model.onnx is missing"),

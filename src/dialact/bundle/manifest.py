@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -31,8 +30,8 @@ class Head:
     given_temperature: float = 1.0  # divides its act scores where the segments are given
 
     def __post_init__(self) -> None:
-        if not 0 < self.given_temperature < math.inf:
-            raise ValueError("a temperature is out of range")
+        if not 0.01 <= self.given_temperature <= 100:
+            raise ValueError("a given_temperature is out of range")
 
 
 @dataclass(frozen=True)
@@ -137,7 +136,7 @@ def open_model(folder: Path) -> tuple[Manifest, dict[str, bytes]]:
             )
         manifest = _parse(fields)
         hashes = {name: fields["files"][name] for name in (GRAPH, TOKENIZER, *fields["files"])}
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
         detail = f"no {error}" if isinstance(error, KeyError) else error
         raise DialactError(f"{folder / MANIFEST} is damaged ({detail}). {_REMEDY}") from None
     files, present = {}, _files(folder)
