@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby, islice
 
-from dialact.core.conversation import Conversation, Segment, Word
-from dialact.text.coding import given_pieces
-from dialact.text.conditions import rewritten
+from dialact.core.conversation import Conversation, Word
+from dialact.text.conditions import rewritten, uninterrupted
+from dialact.text.heard import heard
 
 # Fillers, events such as <Laughter>, lone dashes and words that were broken off.
 _UNWRITTEN = re.compile(r"(?:u+[hm]+|er+m?|<.*|.*>|.*-)\W*", re.IGNORECASE)
@@ -64,10 +64,6 @@ def without_speakers(conversation: Conversation, seed: object) -> Conversation:
 def typed(conversation: Conversation, seed: object) -> Conversation:
     """As chat: tidied, never interrupted, with slips, and from half the typists in lower case."""
     chance = random.Random(f"{conversation.id}/{seed}")
-    acts: dict[int, Segment] = {}
-    for piece, segment in zip(given_pieces(conversation), conversation, strict=True):
-        start = acts.get(piece.chain, replace(segment, words=(), resumed=False))
-        acts[piece.chain] = replace(start, words=start.words + segment.words)
     hasty = {speaker: chance.random() < 0.5 for speaker in (s.speaker for s in conversation)}
 
     def keyed(word: Word, previous: Word | None, closes: bool) -> str:
@@ -80,7 +76,7 @@ def typed(conversation: Conversation, seed: object) -> Conversation:
             stem = stem[:at] + stem[at + 1] + stem[at] + stem[at + 2 :]
         return stem + (mark.strip(",.") if closes else mark)
 
-    tidy = rewritten(replace(conversation, segments=tuple(acts.values())), _tidied_and_fluent)
+    tidy = rewritten(uninterrupted(conversation), _tidied_and_fluent)
     return _by_turn(tidy, keyed)
 
 
@@ -88,8 +84,8 @@ def captioned(conversation: Conversation, seed: object) -> Conversation:
     """As Whisper writes: no speakers, few fillers or murmurs, and sentences of its own choosing."""
     chance = random.Random(f"{conversation.id}/{seed}")
     verbatim = chance.random() < 0.25
-    heard = (s for s in conversation if not _MURMUR.fullmatch(s.text) or chance.random() < 0.3)
-    tidy = replace(conversation, segments=tuple(heard))
+    kept = (s for s in conversation if not _MURMUR.fullmatch(s.text) or chance.random() < 0.3)
+    tidy = replace(conversation, segments=tuple(kept))
     tidy = tidy if verbatim else rewritten(tidy, _tidied_and_fluent)
     stems = [_split(word.text)[0].lower() for word in tidy.words]
 
@@ -133,6 +129,7 @@ ALTERED = {
     "typed": typed,
     "captioned": captioned,
     "texted": texted,
+    "heard": heard,
 }
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from dialact.core.conversation import Conversation, Segment, Word
+from dialact.text.coding import given_pieces
 
 _PUNCTUATION = re.compile(r"[^\w'<>-]|_")
 
@@ -38,6 +39,15 @@ def closed_turns(conversation: Conversation) -> Conversation:
     turns = groupby(conversation.segments, lambda segment: segment.speaker)
     parts = ((replace(first, resumed=False), *rest) for _, (first, *rest) in turns)
     return replace(conversation, segments=tuple(segment for part in parts for segment in part))
+
+
+def uninterrupted(conversation: Conversation) -> Conversation:
+    """Join each resumed piece to its start, so that whoever interrupted it follows it."""
+    acts: dict[int, Segment] = {}
+    for piece, segment in zip(given_pieces(conversation), conversation, strict=True):
+        start = acts.get(piece.chain, replace(segment, words=(), resumed=False))
+        acts[piece.chain] = replace(start, words=start.words + segment.words)
+    return replace(conversation, segments=tuple(acts.values()))
 
 
 def single_tag(conversation: Conversation) -> Conversation:

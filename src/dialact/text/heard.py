@@ -1,0 +1,77 @@
+"""Corpus text as a recogniser of telephone speech hears it: unpunctuated, one word in five wrong.
+
+The rates follow a real recogniser's on Switchboard. `benchmarks/recogniser.py` compares the two.
+"""
+
+import random
+import re
+from collections.abc import Sequence
+
+from dialact.core.conversation import Conversation
+from dialact.text.conditions import lower, rewritten, uninterrupted
+
+_EVENT = re.compile(r"<.*|.*>")
+# Each word's other spellings, and how often the recogniser chooses them.
+_RESPELLED = {
+    "uh": {"um": 0.16, "ah": 0.07, "a": 0.04, "er": 0.01, "": 0.06},
+    "uh-huh": {"mhm": 0.6, "yeah": 0.03},
+    "um": {"mhm": 0.08, "uh": 0.05},
+    "huh-uh": {"mm": 0.5},
+    "because": {"cause": 0.1},
+    "yes": {"yeah": 0.15},
+}
+_JOINED = {
+    "going to": "gonna", "kind of": "kinda", "lot of": "lotta", "got to": "gotta",
+    "want to": "wanna", "all right": "alright", "they are": "they're", "it is": "it's",
+}  # fmt: skip
+_PAIRS = re.compile(rf"(?<!\S)(?:{'|'.join(_JOINED)})(?!\S)")
+_UNKNOWN = "unk"
+
+# The chance of an error: in general, straight after another, and at either end of a segment.
+_WRONG, _WRONG_AGAIN, _WRONG_AT_EDGE = 0.085, 0.43, 0.2
+_DELETED, _INSERTED, _UNKNOWN_WORD = 0.38, 0.14, 0.03  # shares of the errors
+_CANDIDATES = 24
+
+
+def heard(conversation: Conversation, seed: object) -> Conversation:
+    """Errors come in runs, and vary by call. Half of the calls have no interrupted acts."""
+    chance = random.Random(f"{conversation.id}/{seed}")
+    said = lower(uninterrupted(conversation) if chance.random() < 0.5 else conversation)
+    said = rewritten(said, lambda texts: ["" if _EVENT.fullmatch(t) else t for t in texts])
+    whole = [word.text for word in said.words if not word.text.endswith("-")] or [_UNKNOWN]
+    difficulty = chance.uniform(0.5, 1.5)
+
+    def misheard(text: str) -> str:
+        draw = chance.random()
+        if draw < (_DELETED if len(text) < 5 else _DELETED / 2):
+            return ""
+        if draw > 1 - _INSERTED:
+            return f"{chance.choice(whole)} {text}"
+        return _UNKNOWN if chance.random() < _UNKNOWN_WORD else _alike(text, whole, chance)
+
+    def segment(texts: list[str]) -> list[str]:
+        joined = _PAIRS.sub(lambda m: chance.choice([m[0], _JOINED[m[0]]]), " ".join(texts))
+        words, wrong = [], False
+        for place, text in enumerate(spoken := joined.split()):
+            risk = _WRONG if 0 < place < len(spoken) - 1 else _WRONG_AT_EDGE
+            risk = _WRONG_AGAIN if wrong else risk * difficulty
+            if wrong := text.endswith("-") or chance.random() < risk:
+                words.append(misheard(text.rstrip("-")))
+            else:
+                others = _RESPELLED.get(text, {})
+                weights = 1 - sum(others.values()), *others.values()
+                words += chance.choices([text, *others], weights) if others else [text]
+        return [" ".join(words), *[""] * (len(texts) - 1)]
+
+    return rewritten(said, segment)
+
+
+def _alike(text: str, words: Sequence[str], chance: random.Random) -> str:
+    """Of a few other words of the conversation, the one with most letters in common."""
+    letters = set(text)
+    others = (word for word in chance.choices(words, k=_CANDIDATES) if word != text)
+    return max(
+        others,
+        key=lambda word: len(letters & set(word)) / len(letters | set(word)),
+        default=_UNKNOWN,
+    )
