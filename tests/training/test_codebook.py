@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from runtime.test_predict import predictor
 from strategies import conversation
-from test_predict import predictor
 from toy import RECIPE, THINGS, write_base, write_data
 
 import dialact
@@ -22,7 +22,7 @@ from dialact.training.joint.calibrate import temperature
 from dialact.training.joint.fused import fused_graph
 from dialact.training.joint.unfused import unfuse
 
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 KINDS = {"Ask": "Do you like {}?", "Tell": "I really like {}.", "Thank": "Thank you for the {}."}
 UNCUT = [("A", "I really like soup. Do you like bread? Thank you for the help.")]
 

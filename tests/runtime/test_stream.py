@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from runtime.test_predict import predictor
 from strategies import turns
-from test_predict import predictor
 
 import dialact
 from dialact import Conversation, DialactError
@@ -17,7 +17,7 @@ from dialact.formats.live import LONGEST_LINE, read_live
 from dialact.formats.source import Options
 from dialact.runtime.stream import LONGEST_SEGMENT, LONGEST_WAIT, SETTLING_WORDS, Stream
 
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 TALK = [("Ann", "Do you like tea?"), ("Bo", "Yes, I do. And you?"), ("Ann", "Not much.")]
 AS_TEXT = "".join(f"{speaker}: {text}\n" for speaker, text in TALK)
 AS_CSV = "speaker,text\n" + "".join(f'{speaker},"{text}"\n' for speaker, text in TALK)

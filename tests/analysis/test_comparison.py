@@ -80,7 +80,7 @@ def test_more_segments_in_the_same_conversations_prove_nothing_more():
 
 
 def test_the_intervals_cover_the_truth():
-    benchmark = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "intervals.py"))
+    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "intervals.py"))
     for design in (benchmark["DESIGNS"][at] for at in (0, 3, 7, 8)):
         assert all(93 <= percent <= 97 for percent in benchmark["simulate"](design, 2000)), design
 
