@@ -54,7 +54,7 @@ def states_of(conversations: list[Conversation], folder: Path) -> Tensor:
     rows = []
     for conversation in conversations:
         pieces = given_pieces(conversation)
-        tokens = predictor.encoder(conversation.words, [piece.stop for piece in pieces])
+        tokens = predictor.featuriser(conversation.words, [piece.stop for piece in pieces])
         rows.append(torch.from_numpy(pool(predictor.scores(tokens), pieces)))
     return torch.cat(rows)
 

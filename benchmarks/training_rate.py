@@ -17,9 +17,9 @@ from dialact.training.run import make_job
 WARM_UP, STEPS = 3, 30
 
 
-def tokens_a_second(data: Path, products: str) -> float:
+def tokens_a_second(data: Path, matmul_precision: str) -> float:
     given = {"architecture": "adapted", "freeze": "nothing", "boundaries": "data"}
-    settings = resolve(given | {"products": products})
+    settings = resolve(given | {"matmul_precision": matmul_precision})
     job = make_job(load_groups([data], ()), settings)
     optimiser = make_optimiser(job.model.train(), settings)
     size = settings.batch * settings.window

@@ -139,5 +139,11 @@ if __name__ == "__main__":
     add("-o", "--output", type=Path, help="default: the bundled model's own folder")
     add("--card-only", action="store_true", help="keep the weights, and measure them again")
     add("--until", metavar="STAGE", help="stop after this stage")
-    add("--set", action="append", default=[], metavar="KEY=VALUE", help="such as products=float")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="such as matmul_precision=float",
+    )
     run(parser.parse_args())

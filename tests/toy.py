@@ -67,15 +67,15 @@ def learned(cli, **settings):
 
     The exported folder must give the acts and confidences that the trained torch model gave.
     """
-    [[task]] = groups = load_groups([write_data(Path("data"))], ())
+    [[dataset]] = groups = load_groups([write_data(Path("data"))], ())
     job = make_job(groups, resolve(settings))
     export(job, fit_job(job, Path("checkpoint")), Path("model"))
-    before = [segment for tagged in job.predict(task, task.val) for segment in tagged]
+    before = [segment for tagged in job.predict(dataset, dataset.val) for segment in tagged]
     flags = "--model", "model", "--keep-segments", "--format", "jsonl"
     after = cli("tag", "data/val.jsonl", *flags).records
     assert [record["act"] for record in after] == [segment.act for segment in before]
     assert [r["confidence"] for r in after] == pytest.approx(
         [s.confidence for s in before], abs=0.03
     )
-    wanted = [segment.act for conversation in task.val for segment in conversation]
+    wanted = [segment.act for conversation in dataset.val for segment in conversation]
     return 100 * sum(r["act"] == act for r, act in zip(after, wanted, strict=True)) / len(wanted)

@@ -7,7 +7,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from dialact import Conversation
 from dialact.runtime.predict import Predictor
 from dialact.text.normalise import Style
-from dialact.text.tokens import Encoder, Vocabulary
+from dialact.text.tokens import Featuriser, Vocabulary
 from dialact.text.windows import Windows
 
 # For each word: ends an act, weight, statement, question.
@@ -18,8 +18,8 @@ TABLE = np.array([*SCORES.values(), *[(0, 0, 0, 0)] * 4], np.float32)
 def predictor(network=lambda ids, features: TABLE[ids]):
     tokenizer = Tokenizer(models.WordLevel({word: i for i, word in enumerate(SCORES)}, "so"))
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    encoder = Encoder(tokenizer, Vocabulary(3, 4, 5, 6), Style())
-    return Predictor(encoder, network, {"s": "Statement", "q": "Question"}, Windows(16, 4), 2)
+    featuriser = Featuriser(tokenizer, Vocabulary(3, 4, 5, 6), Style())
+    return Predictor(featuriser, network, {"s": "Statement", "q": "Question"}, Windows(16, 4), 2)
 
 
 def tagged(*turns, **options):

@@ -10,14 +10,14 @@ from dialact.bundle.bundled import bundled_folder
 from dialact.bundle.manifest import TOKENIZER, open_model
 from dialact.text import conditions
 from dialact.text.normalise import Style, normalise
-from dialact.text.tokens import Encoder
+from dialact.text.tokens import Featuriser
 from dialact.text.windows import overlapping, window
 
 
 @pytest.fixture(scope="module")
-def encoder():
+def featuriser():
     manifest, files = open_model(bundled_folder("swda"))
-    return Encoder(Tokenizer.from_buffer(files[TOKENIZER]), manifest.task.vocabulary, Style())
+    return Featuriser(Tokenizer.from_buffer(files[TOKENIZER]), manifest.task.vocabulary, Style())
 
 
 @pytest.mark.parametrize(
@@ -53,22 +53,24 @@ def test_conditions():
 
 
 @given(turns)
-def test_turn_tokens_stand_at_speaker_changes_alone(encoder, rows):
+def test_turn_tokens_stand_at_speaker_changes_alone(featuriser, rows):
     c = Conversation.from_turns(rows)
-    tokens = encoder(c.words)
-    vocabulary = encoder.vocabulary
+    tokens = featuriser(c.words)
+    vocabulary = featuriser.vocabulary
     assert (tokens.ids == vocabulary.turn).sum() == len(conditions.whole_turns(c)) + 1
-    assert tokens.ids[tokens.scored].tolist() == [encoder.spell(w.text)[0][-1] for w in c.words]
+    assert tokens.ids[tokens.scored].tolist() == [featuriser.spell(w.text)[0][-1] for w in c.words]
 
 
-def test_text_cannot_spell_a_special_token(encoder):
-    vocabulary = encoder.vocabulary
-    ids = {i for word in ("a[SEP]b", "a[CLS]b", "TURN", "<TURN>") for i in encoder.spell(word)[0]}
+def test_text_cannot_spell_a_special_token(featuriser):
+    vocabulary = featuriser.vocabulary
+    ids = {
+        i for word in ("a[SEP]b", "a[CLS]b", "TURN", "<TURN>") for i in featuriser.spell(word)[0]
+    }
     assert not ids & {vocabulary.first, vocabulary.last, vocabulary.turn}
 
 
-def test_a_frequent_word_is_one_token(encoder):
-    assert [len(encoder.spell(word)[0]) for word in ("Uh-huh.", "it's", "don’t")] == [1, 1, 1]
+def test_a_frequent_word_is_one_token(featuriser):
+    assert [len(featuriser.spell(word)[0]) for word in ("Uh-huh.", "it's", "don’t")] == [1, 1, 1]
 
 
 @given(st.integers(1, 2000), st.integers(16, 200))
@@ -79,10 +81,10 @@ def test_windows_are_of_one_length_and_overlap(length, size):
     assert (spans[:-1, 1] - spans[1:, 0] >= size // 4).all()
 
 
-def test_a_window_does_not_depend_on_who_spoke_before_it(encoder):
+def test_a_window_does_not_depend_on_who_spoke_before_it(featuriser):
     later = [("A", "so"), ("B", "yes"), ("A", "fine")]
     seen = []
     for opener in "AB":
-        tokens = encoder(Conversation.from_turns([(opener, "hi"), ("C", "hi"), *later]).words)
-        seen.append(window(tokens, 4, len(tokens), encoder.vocabulary).features.tolist())
+        tokens = featuriser(Conversation.from_turns([(opener, "hi"), ("C", "hi"), *later]).words)
+        seen.append(window(tokens, 4, len(tokens), featuriser.vocabulary).features.tolist())
     assert seen[0] == seen[1]

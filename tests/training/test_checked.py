@@ -43,13 +43,13 @@ def test_evaluate_scores_checked_records_alone(cli):
 def test_unchecked_records_are_context_and_files_without_the_field_are_labels(cli):
     rows = [(*row, None, i % 200 < 10) for i, row in enumerate(talk(400))]
     part = write_records("part.jsonl", rows, tagset="mine")
-    [[task]] = load_groups([part, write_records("all.jsonl", talk(20))], ())
-    assert (len(labels(task.train)), len(labels(task.val)), task.tagset) == (36, 4, "mine")
-    assert 50 < sum(s.act == UNCHECKED for c in (*task.train, *task.val) for s in c) < 150
+    [[dataset]] = load_groups([part, write_records("all.jsonl", talk(20))], ())
+    assert (len(labels(dataset.train)), len(labels(dataset.val)), dataset.tagset) == (36, 4, "mine")
+    assert 50 < sum(s.act == UNCHECKED for c in (*dataset.train, *dataset.val) for s in c) < 150
     unlabelled = [(*row[:2], row[2] if row[4] else None, *row[3:]) for row in rows]
     write_records("data/train.jsonl", unlabelled)
-    [[task]] = load_groups([Path("data")], ())
-    assert list(task.names) == ["B", "Q", "S"] and len(labels(task.train)) == 18
+    [[dataset]] = load_groups([Path("data")], ())
+    assert list(dataset.names) == ["B", "Q", "S"] and len(labels(dataset.train)) == 18
 
 
 @pytest.mark.parametrize(

@@ -138,8 +138,8 @@ def test_rare_tags_and_tags_that_differ_in_case_are_named(cli, caplog):
 
 def test_a_folder_without_validation_data_has_some_held_out(cli, caplog):
     (write_data(Path("data"), test=2) / "val.jsonl").unlink()
-    [[task]] = load_groups([Path("data")], ())
-    assert [len(split) for split in (task.train, task.val, task.test)] == [10, 2, 2]
+    [[dataset]] = load_groups([Path("data")], ())
+    assert [len(split) for split in (dataset.train, dataset.val, dataset.test)] == [10, 2, 2]
     assert not caplog.text
 
 
@@ -155,9 +155,9 @@ def test_a_conversation_shared_between_splits_in_part_or_by_another_name_is_name
 
 def test_a_list_sorted_by_tag_is_read_row_by_row(cli, caplog):
     rows = (("A", *row) for row in sorted(examples(), key=lambda row: row[1]))
-    [[task]] = load_groups([write_rows("mine.csv", rows, "speaker,text,act")], ())
+    [[dataset]] = load_groups([write_rows("mine.csv", rows, "speaker,text,act")], ())
     assert "sorted by tag" in caplog.text
-    assert {c[0].act for c in task.val} == set(KINDS) and {len(c) for c in task.train} == {1}
+    assert {c[0].act for c in dataset.val} == set(KINDS) and {len(c) for c in dataset.train} == {1}
 
 
 @pytest.mark.parametrize("given", [False, True])

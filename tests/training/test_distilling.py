@@ -82,10 +82,10 @@ def test_a_student_learns_from_its_teacher_and_inherits_its_terms(cli, data, mon
 def test_each_source_is_seen_as_often_as_its_weight_says(cli):
     for name in ("often", "seldom"):
         write_data(Path("data", name), test=1)
-    task = load_mix(Path("data"), resolve({"mix": {"often": 2.5, "seldom": 0.25}}), None)
-    uses = Counter(c.id for epoch in range(4) for (c,) in _weighted((task,), epoch))
+    dataset = load_mix(Path("data"), resolve({"mix": {"often": 2.5, "seldom": 0.25}}), None)
+    uses = Counter(c.id for epoch in range(4) for (c,) in _weighted((dataset,), epoch))
     assert {(id.partition("/")[0], n) for id, n in uses.items()} == {("often", 10), ("seldom", 1)}
-    assert (len(uses), len(task.val), task.test) == (24, 6, [])
+    assert (len(uses), len(dataset.val), dataset.test) == (24, 6, [])
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta"])

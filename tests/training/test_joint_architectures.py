@@ -53,7 +53,7 @@ def job_of(settings):
 
 
 def scores(predictor, *turns):
-    return predictor.scores(predictor.encoder(dialact.Conversation.from_turns(turns).words))
+    return predictor.scores(predictor.featuriser(dialact.Conversation.from_turns(turns).words))
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ LONG = "I like tea. " * 30
 def test_an_earlier_window_changes_a_later_one_only_through_memory(train, settings, memory):
     assert train("xlnet", memory=memory, epochs=1).status == 0
     job = job_of(settings("xlnet", memory=memory))
-    for predictor in (labellers(Path("model"))["custom"], job.predictor(job.tasks[0])):
+    for predictor in (labellers(Path("model"))["custom"], job.predictor(job.datasets[0])):
         first, second = (
             scores(predictor, ("A", f"{start} {LONG}")) for start in ("do you", "I like")
         )

@@ -12,11 +12,11 @@ from dialact.bundle.manifest import ENCODER, GRAPH, TOKENIZER, Head, Joint, Sent
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
 from dialact.runtime.classify import Classifier
-from dialact.runtime.predict import ACTS, Network, Predictor, Remembering
+from dialact.runtime.predict import ACTS, CODINGS, Network, Predictor, Remembering
 from dialact.runtime.saved_model import SavedModel
 from dialact.runtime.session import Session
 from dialact.text.sentences import encode
-from dialact.text.tokens import Encoder, Floats, Ints
+from dialact.text.tokens import Floats, Ints
 
 Labeller = Predictor | Classifier
 
@@ -60,9 +60,10 @@ def _predictors(
     scores = (whole.start() if isinstance(whole, Remembering) else whole)(probe, probe * 0)
     if scores.shape[-1] != sum(ACTS + len(head.names) for head in heads.values()):
         raise ValueError(_MISMATCH)
+    coding = CODINGS[task.coding]
     return {
-        name: Predictor(
-            Encoder(tokenizer, task.vocabulary, head.style, task.coding == "tags"),
+        name: coding.predictor(
+            coding.featuriser(tokenizer, task.vocabulary, head.style),
             network(slice(head.column, head.column + ACTS + len(head.names))),
             head.names,
             windows,

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dialact.core.conversation import Conversation, Segment, Word
 from dialact.text.coding import Piece, cut, given_pieces
-from dialact.text.tokens import Encoder, Floats, Ints, Tokens
+from dialact.text.tokens import Featuriser, Floats, Ints, PaperFeaturiser, Tokens
 from dialact.text.windows import Windows, blend_weights, stack, window
 
 # Token ids and features, each [windows, tokens], to one head's scores [windows, tokens, columns].
@@ -19,7 +19,7 @@ WordScores = NDArray[np.float16]  # [words, one head's columns]
 
 # A head's columns: does an act end here, how much does this word say about the act, and the acts.
 END, WEIGHT, ACTS = 0, 1, 2
-# A plain model has one softmax instead: the word is inside an act, it is TURN, or it ends this act.
+# The paper's coding has one softmax: the word is inside an act, it is TURN, or it ends this act.
 INSIDE, TURN = 0, 1
 
 # A speaker who is silent for more words than this is out of the model's sight, and starts anew.
@@ -51,7 +51,7 @@ class Remembering:
 class Predictor:
     """Everything needed to tag with one head. A batch never mixes conversations."""
 
-    encoder: Encoder
+    featuriser: Featuriser
     network: Network | Remembering
     names: Mapping[str, str]  # each act's readable name, in the order of the head's columns
     windows: Windows
@@ -67,19 +67,19 @@ class Predictor:
             return conversation
         pieces = given_pieces(conversation) if keep_segments or conversation.rows_bind else []
         stops = [piece.stop for piece in pieces]
-        scores = self.scores(self.encoder(words, stops if keep_segments else None))
+        scores = self.scores(self.featuriser(words, stops if keep_segments else None))
         if not keep_segments:
             pieces = cut(words, self.ends(words, scores, stops))
         return Conversation(conversation.id, self.labelled(words, scores, pieces, keep_segments))
 
     def ends(self, words: Sequence[Word], scores: WordScores, stops: Sequence[int]) -> list[bool]:
         """For each word, whether it ends an act. One does end at each of `stops`."""
-        odds = scores[:, END]
-        if self.encoder.plain:
-            odds = scores[:, ACTS:].max(axis=1) - scores[:, INSIDE]
-        ends = odds > np.log(self.threshold / (1 - self.threshold))
+        ends = self._end_odds(words, scores) > np.log(self.threshold / (1 - self.threshold))
         ends[[*_long_silences(words, self.longest_silence), *(stop - 1 for stop in stops)]] = True
         return list(ends.tolist())
+
+    def _end_odds(self, words: Sequence[Word], scores: WordScores) -> WordScores:
+        return scores[:, END]
 
     @property
     def longest_silence(self) -> int:
@@ -89,9 +89,6 @@ class Predictor:
     def labelled(
         self, words: Sequence[Word], scores: WordScores, pieces: list[Piece], given: bool = False
     ) -> tuple[Segment, ...]:
-        if self.encoder.plain:  # an act is read from its last word alone
-            scores[:, WEIGHT] = -np.inf
-            scores[list({piece.chain: piece.stop - 1 for piece in pieces}.values()), WEIGHT] = 0
         logits = pool(scores, pieces)
         logits -= logits.max(axis=1, keepdims=True)
         best: list[int] = logits.argmax(axis=1).tolist()
@@ -102,7 +99,7 @@ class Predictor:
 
     def scores(self, tokens: Tokens) -> WordScores:
         """Each word's scores, blended over the windows that hold it."""
-        vocabulary = self.encoder.vocabulary
+        vocabulary = self.featuriser.vocabulary
         spans = self.windows.spans(tokens, vocabulary)
         totals = np.zeros(len(tokens), np.float32)
         for start, stop in spans:
@@ -130,6 +127,31 @@ class Predictor:
             for words, part in parts:
                 scores[words] += part
         return scores
+
+
+class PaperPredictor(Predictor):
+    """For a head with one tag a word, where an act is read from its last word alone."""
+
+    def _end_odds(self, words: Sequence[Word], scores: WordScores) -> WordScores:
+        odds: WordScores = scores[:, ACTS:].max(axis=1) - scores[:, INSIDE]
+        return odds
+
+    def labelled(
+        self, words: Sequence[Word], scores: WordScores, pieces: list[Piece], given: bool = False
+    ) -> tuple[Segment, ...]:
+        scores[:, WEIGHT] = -np.inf
+        scores[list({piece.chain: piece.stop - 1 for piece in pieces}.values()), WEIGHT] = 0
+        return super().labelled(words, scores, pieces, given)
+
+
+class Coding(NamedTuple):
+    """How words become a network's input, and how its output becomes segments."""
+
+    featuriser: type[Featuriser]
+    predictor: type[Predictor]
+
+
+CODINGS = {"pooled": Coding(Featuriser, Predictor), "tags": Coding(PaperFeaturiser, PaperPredictor)}
 
 
 def segments_of(

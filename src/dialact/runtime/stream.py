@@ -103,14 +103,14 @@ class Stream:
     def _scores(self) -> WordScores:
         """Those of the pending words. Context fills the window, so most turns need only one."""
         predictor = self._predictor
-        tokens = predictor.encoder(self._words)
+        tokens = predictor.featuriser(self._words)
         room = predictor.windows.size - FRAME - 1  # less the TURN that will open the first word
         first = int(np.searchsorted(tokens.scored, len(tokens) - room)) + (len(tokens) > room)
         first = max(0, self._final - _MOST_CONTEXT, min(first, self._final - _LEAST_CONTEXT))
         del self._words[:first], self._must_end[:first]
         self._final -= first
         given = _stops(self._must_end) if self._keep_segments else None
-        return predictor.scores(predictor.encoder(self._words, given))[self._final :]
+        return predictor.scores(predictor.featuriser(self._words, given))[self._final :]
 
     def _labelled(
         self, words: list[Word], scores: WordScores, pieces: list[Piece]

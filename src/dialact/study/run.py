@@ -24,10 +24,10 @@ from dialact.study.recipe import Case, Recipe
 from dialact.study.search import suggest
 from dialact.study.store import ABOUT, PREDICTIONS, REFERENCE, Row, Store, label
 from dialact.study.work import WORK, Corpus, Run, loaded, work
-from dialact.training.data import Task, digest
+from dialact.training.data import Dataset, digest
 from dialact.training.loop import say
 from dialact.training.run import make_job
-from dialact.training.settings import Settings
+from dialact.training.settings import RENAMED, Settings
 
 # Only these can be wrong in a way that shows once files are opened.
 _NEED_FILES = (
@@ -67,7 +67,7 @@ def _has_files(folder: Path) -> bool:
     )
 
 
-def _check(recipe: Recipe, corpora: Mapping[str, Corpus]) -> dict[str, Task]:
+def _check(recipe: Recipe, corpora: Mapping[str, Corpus]) -> dict[str, Dataset]:
     """Load each corpus and build each kind of model once, before any trains."""
     data, seen = {}, set()
     for case in sorted(recipe.cases, key=lambda case: (case.data, -case.given.get("length", 0))):
@@ -82,8 +82,10 @@ def _check(recipe: Recipe, corpora: Mapping[str, Corpus]) -> dict[str, Task]:
     return data
 
 
-def _described(name: str, task: Task) -> str:
-    train, val, test = (sum(map(len, split)) for split in (task.train, task.val, task.test))
+def _described(name: str, dataset: Dataset) -> str:
+    train, val, test = (
+        sum(map(len, split)) for split in (dataset.train, dataset.val, dataset.test)
+    )
     return f"{name} has {train:,} training and {val:,} validation segments, and " + (
         f"{test:,} for testing."
         if test
@@ -96,15 +98,15 @@ class _Study:
         self,
         recipe: Recipe,
         corpora: Mapping[str, Corpus],
-        data: Mapping[str, Task],
+        data: Mapping[str, Dataset],
         folder: Path,
         means: Means,
     ) -> None:
         self.recipe, self.corpora, self.means = recipe, corpora, means
         self.keep = {*means.keep, *[PREDICTIONS] * recipe.analyse}
         self.digests = {
-            name: digest([task, replace(task, train=[], val=task.test)])
-            for name, task in data.items()
+            name: digest([dataset, replace(dataset, train=[], val=dataset.test)])
+            for name, dataset in data.items()
         }
         known = Store.open(folder).rows if (folder / ABOUT).exists() else {}
         self.store = Store(folder, recipe.title, recipe.compare, recipe.tags, list(recipe.space))
@@ -131,9 +133,9 @@ class _Study:
                 row.varied = self._varied(case, trial, row.settings)
         if recipe.analyse:
             self.store.save()
-            [task] = data.values()
+            [dataset] = data.values()
             with atomic_text(folder / PREDICTIONS / REFERENCE) as stream:
-                jsonl.write(task.test or task.val, stream)
+                jsonl.write(dataset.test or dataset.val, stream)
 
     def run(self) -> Store:
         store, means = self.store, self.means
@@ -215,8 +217,8 @@ class _Study:
     def _name(self, case: Case, seed: int, trial: int) -> str:
         """Settings at their class's default don't count, so a release may add new ones."""
         settings: Settings = case.settings(seed)
-        plain = asdict(type(settings)())
-        facts = {key: value for key, value in asdict(settings).items() if value != plain[key]}
+        default, first_names = asdict(type(settings)()), {new: old for old, new in RENAMED.items()}
+        facts = {first_names.get(k, k): v for k, v in asdict(settings).items() if v != default[k]}
         facts.pop("checkpoint_seconds", None)
         search = [trial, self.recipe.space] if trial else []
         text = json.dumps([self.digests[case.data], facts, *search], sort_keys=True)

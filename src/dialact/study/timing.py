@@ -23,12 +23,12 @@ def write_timing(conversation: Conversation, models: Sequence[Path], folder: Pat
     rows = []
     series: dict[str, dict[str, dict[str, list[float]]]] = {"window": {}, "conversation": {}}
     for name, predictor in predictors.items():
-        tokens, longest = predictor.encoder(conversation.words), predictor.windows.size
+        tokens, longest = predictor.featuriser(conversation.words), predictor.windows.size
         sizes = [2**n for n in range(longest.bit_length()) if _SMALLEST <= 2**n < longest]
         for size in (*sizes, longest):
             windows = Windows(size, 0, end_to_end=True)
             timed = replace(predictor, windows=windows, batch=1)
-            count = len(windows.spans(tokens, predictor.encoder.vocabulary))
+            count = len(windows.spans(tokens, predictor.featuriser.vocabulary))
             seconds = []
             for _ in range(1 + _REPEATS):
                 started = time.perf_counter()

@@ -79,12 +79,12 @@ def work(run: Run) -> Row:
 def _train_and_score(run: Run) -> dict[str, Any]:
     job = make_job(loaded(run.data), run.settings)
     progress = fit_job(job, run.checkpoint)
-    [task] = job.tasks
+    [dataset] = job.datasets
     scores: dict[str, float] = {}
-    for split, references in (("val", task.val), ("test", task.test)):
+    for split, references in (("val", dataset.val), ("test", dataset.test)):
         if not references:
             continue
-        predictions = job.predict(task, references)
+        predictions = job.predict(dataset, references)
         result = evaluate(references, predictions, Protocol(resamples=0))
         if isinstance(run.settings, JointSettings):
             own = {key: result[key] for key in _JOINT}

@@ -56,20 +56,17 @@ class Tokens:
         return len(self.ids)
 
 
-class Encoder:
+class Featuriser:
     """Turns words into tokens, with a TURN token on both sides of every turn.
 
-    A word is scored at its last token, which has its features. If `plain`, as in the paper, marks
-    are tokens, there are no features, and a word is scored at its first token.
+    A word is scored at its last token, which has its features.
     """
 
-    def __init__(
-        self, tokenizer: Tokenizer, vocabulary: Vocabulary, style: Style, plain: bool = False
-    ) -> None:
+    def __init__(self, tokenizer: Tokenizer, vocabulary: Vocabulary, style: Style) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # "[SEP]" in a transcript is just text
-        self.vocabulary, self.plain = vocabulary, plain
+        self.vocabulary = vocabulary
         self._tokenizer = tokenizer
         self._style = style
         self._merged = {ids: (i,) for i, ids in enumerate(vocabulary.merges, vocabulary.turn + 1)}
@@ -79,9 +76,7 @@ class Encoder:
         """One word's token ids, never none, and the features that its spelling gives."""
         if (known := self._cache.get(text)) is not None:
             return known
-        stem, mark, capital = normalise(text, self._style)
-        if self.plain:
-            stem, mark, capital = written(text, self._style), "", False
+        stem, mark, capital = self._parts(text)
         subwords = self._tokenizer.encode(" " + stem, add_special_tokens=False).ids
         ids = tuple(subwords[:_MOST_SUBWORDS]) or (self.vocabulary.unknown,)
         spelled = self._merged.get(ids, ids), MARKS.index(mark) + capital * _CAPITAL
@@ -95,7 +90,7 @@ class Encoder:
         spelled = [self.spell(word.text) for word in words]
         lengths = np.fromiter((len(ids) for ids, _ in spelled), np.int32)
         features = np.fromiter((feature for _, feature in spelled), np.int32)
-        if stops is not None and not self.plain:
+        if stops is not None:
             features += _BOUNDARY
             features[np.asarray(stops) - 1] += _BOUNDARY
         numbers: dict[str, int] = {}
@@ -113,5 +108,24 @@ class Encoder:
         ids[is_text] = np.fromiter(chain.from_iterable(ids for ids, _ in spelled), np.int32)
         token_features = np.zeros(len(ids), np.int32)
         token_features[word_ends] = features
-        scored = word_ends - lengths + 1 if self.plain else word_ends
+        scored = self._scored(word_ends, lengths)
         return Tokens(ids, token_features, np.repeat(speakers, spans), scored)
+
+    def _parts(self, text: str) -> tuple[str, str, bool]:
+        return normalise(text, self._style)
+
+    def _scored(self, last_tokens: Ints, lengths: Ints) -> Ints:
+        return last_tokens
+
+
+class PaperFeaturiser(Featuriser):
+    """Żelasko et al.'s input: marks are tokens, a word is scored at its first, and no features."""
+
+    def __call__(self, words: Sequence[Word], stops: Sequence[int] | None = None) -> Tokens:
+        return super().__call__(words)
+
+    def _parts(self, text: str) -> tuple[str, str, bool]:
+        return written(text, self._style), "", False
+
+    def _scored(self, last_tokens: Ints, lengths: Ints) -> Ints:
+        return last_tokens - lengths + 1

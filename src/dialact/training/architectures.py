@@ -11,6 +11,7 @@ from dialact.bundle.bundled import BUNDLED
 from dialact.bundle.manifest import MANIFEST
 from dialact.core.errors import DialactError
 from dialact.training.settings import (
+    RENAMED,
     AdaptedSettings,
     BigruSettings,
     LanguageSettings,
@@ -129,8 +130,8 @@ ARCHITECTURES = {
     ),
     **_ENCODERS,
     **{
-        f"{name}-attn": replace(plain, ours=plain.ours | {"attention": "additive"})
-        for name, plain in _ENCODERS.items()
+        f"{name}-attn": replace(row, ours=row.ours | {"attention": "additive"})
+        for name, row in _ENCODERS.items()
     },
     "bert": _tuned("google-bert/bert-base-uncased", _duran("adagrad", 0.0015, 0.05), "embeddings"),
     "roberta": _tuned("FacebookAI/roberta-base", _TUNING),
@@ -154,7 +155,7 @@ ARCHITECTURES = {
 
 _NEED_A_FRESH_BASE = {"defaults", "coding", "window", "pretrained", "whole_words", "revision"}
 
-KEYS = {"defaults", *(key for a in ARCHITECTURES.values() for key in vars(a.kind()))}
+KEYS = {"defaults", *RENAMED, *(key for a in ARCHITECTURES.values() for key in vars(a.kind()))}
 
 
 def for_own_data(given: Mapping[str, Any]) -> str:
@@ -167,7 +168,7 @@ def for_own_data(given: Mapping[str, Any]) -> str:
 
 def resolve(given: Mapping[str, Any]) -> Settings:
     """An architecture's defaults, overridden by the given settings."""
-    rest = dict(given)
+    rest = {RENAMED.get(key, key): value for key, value in given.items()}
     name, defaults = rest.setdefault("architecture", "transformer"), rest.pop("defaults", "ours")
     if not isinstance(name, str) or name not in ARCHITECTURES:
         names = ", ".join(known for known in ARCHITECTURES if not known.endswith("-attn"))

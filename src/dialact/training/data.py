@@ -30,7 +30,7 @@ _HELD_OUT = 10
 
 
 @dataclass(frozen=True)
-class Task:
+class Dataset:
     """What one head learns: a tag set, and conversations labelled with it."""
 
     tagset: str
@@ -47,18 +47,18 @@ class Task:
     def head(self, column: int) -> Head:
         return Head(self.names, column, self.style, groups=self.groups)
 
-    def under(self, settings: JointSettings) -> "Task":
-        """The task with all its splits in the settings' form of the text, perhaps with one tag."""
+    def under(self, settings: JointSettings) -> "Dataset":
+        """With all its splits in the settings' form of the text, perhaps with one tag."""
         if settings.text == "original" and not settings.single_tag:
             return self
         train, val, test = (
             [FORMS[settings.text](_single_tag(c) if settings.single_tag else c) for c in split]
             for split in (self.train, self.val, self.test)
         )
-        task = replace(self, train=train, val=val, test=test, style=_style(train))
+        dataset = replace(self, train=train, val=val, test=test, style=_style(train))
         if settings.single_tag:
-            return replace(task, tagset="segments", names=_names(train), groups={})
-        return task
+            return replace(dataset, tagset="segments", names=_names(train), groups={})
+        return dataset
 
     def conditions(
         self, conversations: list[Conversation], settings: JointSettings
@@ -70,8 +70,8 @@ class Task:
         return versions
 
 
-# The tasks of a group label the same segments, so one pass of the encoder serves them all.
-Group = tuple[Task, ...]
+# The datasets of a group label the same segments, so one pass of the encoder serves them all.
+Group = tuple[Dataset, ...]
 
 
 def load_groups(
@@ -84,11 +84,11 @@ def load_groups(
         labelled = [c for path in paths for c in read_labels(path, reading)]
         if not labels(labelled):
             raise _nothing_checked(data if len(paths) == 1 else f"{data} and the others")
-        return [(make_task(*hold_out(labelled), [], About()),)]
+        return [(make_dataset(*hold_out(labelled), [], About()),)]
     if len(paths) > 1:
         raise DialactError("the recipe names folders inside DATA, so give one DATA folder")
     groups = [tuple(_load(data / name, reading) for name in names) for names in folders or (("",),)]
-    tagsets = [task.tagset for group in groups for task in group]
+    tagsets = [dataset.tagset for group in groups for dataset in group]
     if len(set(tagsets)) < len(tagsets):
         raise DialactError(
             f"{data}: each folder trains one head, so needs a tag set of its own, "
@@ -124,12 +124,12 @@ def _single_tag(conversation: Conversation) -> Conversation:
     return replace(conversation, segments=tuple(segments))
 
 
-def digest(tasks: Sequence[Task]) -> str:
+def digest(datasets: Sequence[Dataset]) -> str:
     """A fingerprint of everything in the data that shapes the weights."""
     hashed = hashlib.sha256()
-    for task in tasks:
-        hashed.update(json.dumps(list(task.names)).encode())
-        for conversation in (*task.train, *task.val):
+    for dataset in datasets:
+        hashed.update(json.dumps(list(dataset.names)).encode())
+        for conversation in (*dataset.train, *dataset.val):
             rows = [(s.speaker, s.text, s.act, s.resumed) for s in conversation.segments]
             hashed.update(json.dumps(rows).encode())
     return hashed.hexdigest()
@@ -141,8 +141,8 @@ def first_words(conversations: list[Conversation], words: int) -> list[Conversat
     return conversations[: bisect_left(sizes, words) + 1]
 
 
-def _outline(task: Task) -> list[tuple[str, str, bool]]:
-    return [(s.speaker, s.text, s.resumed) for c in task.train for s in c.segments]
+def _outline(dataset: Dataset) -> list[tuple[str, str, bool]]:
+    return [(s.speaker, s.text, s.resumed) for c in dataset.train for s in c.segments]
 
 
 def hold_out(labelled: list[Conversation]) -> tuple[list[Conversation], list[Conversation]]:
@@ -175,21 +175,21 @@ def _apart_if_sorted(conversation: Conversation) -> list[Conversation]:
     return [Conversation(f"{conversation.id}/{i}", (s,)) for i, s in enumerate(conversation, 1)]
 
 
-def _load(folder: Path, reading: Options | None) -> Task:
+def _load(folder: Path, reading: Options | None) -> Dataset:
     train, val, test = load_splits(folder, reading).values()
     if val:
         train, val = ([p for c in split for p in _apart_if_sorted(c)] for split in (train, val))
     else:
         train, val = hold_out(train)
-    return make_task(train, val, test, read_about(folder))
+    return make_dataset(train, val, test, read_about(folder))
 
 
-def make_task(
+def make_dataset(
     train: list[Conversation],
     val: list[Conversation],
     test: list[Conversation],
     about: About,
-) -> Task:
+) -> Dataset:
     acts = {segment.act or "" for segment in labels(train)}
     check({"training": train, "validation": val, "test": test})
     tagset = about.tagset or _stated_name(train) or _name_for(acts)
@@ -198,7 +198,7 @@ def make_task(
         names, groups = get_tagset(tagset).names | names, get_tagset(tagset).groups | groups
     groups = {act: groups[act] for act in sorted(acts) if act in groups}
     names = {act: names.get(act, act) for act in sorted(acts)}
-    return Task(tagset, names, _style(train), train, val, test, about.credits, groups)
+    return Dataset(tagset, names, _style(train), train, val, test, about.credits, groups)
 
 
 def _stated_name(train: list[Conversation]) -> str | None:

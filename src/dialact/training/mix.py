@@ -11,13 +11,13 @@ from dialact.corpora.prepare import UNLABELLED
 from dialact.formats.source import Options
 from dialact.formats.transcript import open_transcript
 from dialact.training.about import About, read_about
-from dialact.training.data import Task, hold_out, load_splits, make_task
+from dialact.training.data import Dataset, hold_out, load_splits, make_dataset
 from dialact.training.settings import JointSettings
 from dialact.training.teacher import Teacher
 
 
-def load_mix(data: Path, settings: JointSettings, reading: Options | None) -> Task:
-    """The folders of `mix` as one task. It has no test data, which is for the finished model."""
+def load_mix(data: Path, settings: JointSettings, reading: Options | None) -> Dataset:
+    """The folders of `mix` as one dataset. It has no test data, which is for the finished model."""
     train: list[Conversation] = []
     val: list[Conversation] = []
     weights: dict[str, float] = {}
@@ -38,18 +38,20 @@ def load_mix(data: Path, settings: JointSettings, reading: Options | None) -> Ta
     abouts += (read_about(data / name) for name, _ in settings.unlabelled)
     credits = tuple(dict.fromkeys(credit for about in abouts for credit in about.credits))
     train, val = (train, val) if val else hold_out(train)
-    task = replace(
-        make_task(train, val, [], About(next(iter(tagsets), None), credits)), weights=weights
+    dataset = replace(
+        make_dataset(train, val, [], About(next(iter(tagsets), None), credits)), weights=weights
     )
-    return _with_teacher(task, data, settings, reading) if settings.teacher else task
+    return _with_teacher(dataset, data, settings, reading) if settings.teacher else dataset
 
 
-def _with_teacher(task: Task, data: Path, settings: JointSettings, reading: Options | None) -> Task:
-    teacher = Teacher(find_model(settings.teacher), task.tagset)
-    if list(teacher.predictor.names) != list(task.names):
-        differing = ", ".join(sorted(teacher.predictor.names.keys() ^ task.names.keys()))
+def _with_teacher(
+    dataset: Dataset, data: Path, settings: JointSettings, reading: Options | None
+) -> Dataset:
+    teacher = Teacher(find_model(settings.teacher), dataset.tagset)
+    if list(teacher.predictor.names) != list(dataset.names):
+        differing = ", ".join(sorted(teacher.predictor.names.keys() ^ dataset.names.keys()))
         raise DialactError(f"the teacher and the labelled data differ in the acts {differing}")
-    held_out = {_spelled(conversation) for conversation in task.val}
+    held_out = {_spelled(conversation) for conversation in dataset.val}
     taught: list[Conversation] = []
     for name, words in settings.unlabelled:
         if not (paths := sorted((data / name).glob(f"{UNLABELLED}.*"))):
@@ -57,8 +59,8 @@ def _with_teacher(task: Task, data: Path, settings: JointSettings, reading: Opti
         found = (c for path in paths for c in open_transcript(path, reading))
         fresh = (_named(f"{name}/{UNLABELLED}", c) for c in found if _spelled(c) not in held_out)
         taught += teacher.label(_up_to(words, fresh), name)
-    credits = tuple(dict.fromkeys((*task.credits, *teacher.credits)))
-    return replace(task, train=[*task.train, *taught], credits=credits, taught=len(taught))
+    credits = tuple(dict.fromkeys((*dataset.credits, *teacher.credits)))
+    return replace(dataset, train=[*dataset.train, *taught], credits=credits, taught=len(taught))
 
 
 def _up_to(words: float, conversations: Iterable[Conversation]) -> list[Conversation]:

@@ -25,7 +25,7 @@ from dialact.formats.source import Options
 from dialact.training.about import shareable
 from dialact.training.architectures import ARCHITECTURES
 from dialact.training.checkpoint import Checkpoint, Progress
-from dialact.training.data import Group, Task, digest, load_groups
+from dialact.training.data import Dataset, Group, digest, load_groups
 from dialact.training.devices import best_device
 from dialact.training.joint.adapt import AdaptedJob
 from dialact.training.joint.job import JointJob
@@ -78,13 +78,13 @@ def make_job(groups: list[Group], settings: Settings) -> Job:
 
 
 def fit_job(job: Job, checkpoint: Path) -> Progress:
-    for task in job.tasks:
-        size = len(labels(task.train))
-        say(f"Tag set {task.tagset}: {len(task.names)} acts, {size:,} training segments")
+    for dataset in job.datasets:
+        size = len(labels(dataset.train))
+        say(f"Tag set {dataset.tagset}: {len(dataset.names)} acts, {size:,} training segments")
     settings = job.settings
     name = getattr(settings, "base", "") or job.origin.name or settings.architecture
     say(f"Training {name} on {job.device}. If this stops, run it again to go on.")
-    run = {**settings.of_weights(), "training data": digest(job.tasks)}
+    run = {**settings.of_weights(), "training data": digest(job.datasets)}
     trainable: Trainable[Any] = job
     gc.freeze()  # or the collector would walk the corpus's millions of words again and again
     try:
@@ -101,11 +101,14 @@ def export(job: Job, progress: Progress, output: Path) -> Manifest:
         "settings": settings,
         "best_epoch": progress.best_epoch,
         "weights": "int8" if job.settings.quantise else "float32",
-        "data": list(map(_sizes, job.tasks)),
+        "data": list(map(_sizes, job.datasets)),
         "origin": job.origin.name,
         "temperatures": job.calibrate(),
     }
-    credits = *(credit for task in job.tasks for credit in task.credits), *job.origin.credits
+    credits = (
+        *(credit for dataset in job.datasets for credit in dataset.credits),
+        *job.origin.credits,
+    )
     cuts = job.learned_cuts
     with staged(output) as folder:
         folder.mkdir()
@@ -114,7 +117,9 @@ def export(job: Job, progress: Progress, output: Path) -> Manifest:
         write_manifest(manifest, folder)
         manifest = replace(manifest, heads=job.calibrate_given(folder))
         write_manifest(manifest, folder)
-        scores = score(folder, [(task, task.tagset in cuts) for task in job.tasks], job.settings)
+        scores = score(
+            folder, [(dataset, dataset.tagset in cuts) for dataset in job.datasets], job.settings
+        )
         manifest = replace(manifest, scores=scores)
         write_manifest(manifest, folder)
         (folder / CARD).write_text(card(manifest), "utf-8")
@@ -122,12 +127,12 @@ def export(job: Job, progress: Progress, output: Path) -> Manifest:
     return manifest
 
 
-def _sizes(task: Task) -> dict[str, Any]:
-    labelled = task.train[: len(task.train) - task.taught]
+def _sizes(dataset: Dataset) -> dict[str, Any]:
+    labelled = dataset.train[: len(dataset.train) - dataset.taught]
     sizes = {"conversations": len(labelled), "segments": len(labels(labelled))}
-    if task.taught:
-        sizes["taught_words"] = sum(len(c.words) for c in task.train[len(labelled) :])
-    return {"tagset": task.tagset, **sizes}
+    if dataset.taught:
+        sizes["taught_words"] = sum(len(c.words) for c in dataset.train[len(labelled) :])
+    return {"tagset": dataset.tagset, **sizes}
 
 
 def _check_replaceable(output: Path, checkpoint: Path | None) -> None:

@@ -10,7 +10,7 @@ from dialact.core.conversation import Conversation
 from dialact.core.errors import warn
 from dialact.metrics.evaluation import Protocol, evaluate
 from dialact.runtime.tagger import Tagger, load
-from dialact.training.data import Task
+from dialact.training.data import Dataset
 from dialact.training.partial import labels
 from dialact.training.settings import JointSettings, Settings
 
@@ -18,33 +18,37 @@ _FEW = 50
 _FOUND, _GIVEN = ("dser", "segwer", "der", "jointwer"), ("accuracy", "kappa")
 
 
-def score(folder: Path, tasks: list[tuple[Task, bool]], settings: Settings) -> list[dict[str, Any]]:
-    """A row for each task and form of its text: on test data, or else on validation data.
+def score(
+    folder: Path, datasets: list[tuple[Dataset, bool]], settings: Settings
+) -> list[dict[str, Any]]:
+    """A row for each dataset and form of its text: on test data, or else on validation data.
 
-    Each task comes with whether the model learned its boundaries.
+    Each dataset comes with whether the model learned its boundaries.
     """
     tagger = load(folder)
-    return [row for task, cuts in tasks for row in _rows(tagger, task, cuts, settings)]
+    return [row for dataset, cuts in datasets for row in _rows(tagger, dataset, cuts, settings)]
 
 
-def _rows(tagger: Tagger, task: Task, cuts: bool, settings: Settings) -> Iterator[dict[str, Any]]:
-    split, conversations = ("test", task.test) if task.test else ("val", task.val)
+def _rows(
+    tagger: Tagger, dataset: Dataset, cuts: bool, settings: Settings
+) -> Iterator[dict[str, Any]]:
+    split, conversations = ("test", dataset.test) if dataset.test else ("val", dataset.val)
     forms = {"original": conversations}
     if isinstance(settings, JointSettings):
-        forms = task.conditions(conversations, settings)
-    [(commonest, _)] = Counter(s.act for s in labels(task.train)).most_common(1)
+        forms = dataset.conditions(conversations, settings)
+    [(commonest, _)] = Counter(s.act for s in labels(dataset.train)).most_common(1)
     if (size := len(labels(conversations))) < _FEW:
-        warn(f"{task.tagset} is scored on only {size} segments, so its scores are rough.")
+        warn(f"{dataset.tagset} is scored on only {size} segments, so its scores are rough.")
     for text, references in forms.items():
-        given = _evaluated(tagger, task, references, keep_segments=True)
+        given = _evaluated(tagger, dataset, references, keep_segments=True)
         results = dict.fromkeys((*_GIVEN, "ece"), given)
         if cuts:
-            found = _evaluated(tagger, task, references, keep_segments=False)
+            found = _evaluated(tagger, dataset, references, keep_segments=False)
             results = dict.fromkeys(_FOUND, found) | results | {"ece": found}
         last, segments = results["ece"], max(1, given["reference_segments"])
         majority = given["per_act"].get(commonest, {}).get("reference", 0) / segments
         yield {
-            "tagset": task.tagset,
+            "tagset": dataset.tagset,
             "split": split,
             "text": text,
             **{key: _rounded(key, result[key]) for key, result in results.items()},
@@ -64,11 +68,11 @@ def _rows(tagger: Tagger, task: Task, cuts: bool, settings: Settings) -> Iterato
 
 
 def _evaluated(
-    tagger: Tagger, task: Task, references: list[Conversation], keep_segments: bool
+    tagger: Tagger, dataset: Dataset, references: list[Conversation], keep_segments: bool
 ) -> dict[str, Any]:
     if len({c.id for c in references}) < len(references):  # from several files
         references = [replace(c, id=str(number)) for number, c in enumerate(references)]
-    tagged = tagger.pipe(references, tagset=task.tagset, keep_segments=keep_segments)
+    tagged = tagger.pipe(references, tagset=dataset.tagset, keep_segments=keep_segments)
     return evaluate(references, tagged, Protocol())
 
 

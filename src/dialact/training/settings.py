@@ -51,9 +51,11 @@ _CHOICES = {
     "coding": ("pooled", "tags"),
     "text": tuple(FORMS),
     "boundaries": ("auto", "data", "base"),
-    "products": ("float", "int8"),
+    "matmul_precision": ("float", "int8"),
     "freeze": ("nothing", "embeddings", "all"),
 }
+# Each setting's old spelling, which recipes and stored models may still use.
+RENAMED = {"products": "matmul_precision"}
 # These leave the weights as they are, so a run can resume after they change.
 _APART_FROM_WEIGHTS = ("checkpoint_seconds", "overlap", "threshold", "quantise", "memory")
 
@@ -114,7 +116,7 @@ class JointSettings(Settings):
     masked: float = 0.0
     guess_weight: float = 0.0
     boundary_weight: float = 1.0
-    products: str = "float"
+    matmul_precision: str = "float"
     pack: bool = False
     validation_words: int = 40_000
     data: tuple[tuple[str, ...], ...] = ()

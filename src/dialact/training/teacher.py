@@ -38,7 +38,7 @@ class Teacher:
 
     def __init__(self, folder: Path, tagset: str) -> None:
         predictor = labellers(folder).get(tagset)
-        if not isinstance(predictor, Predictor) or predictor.encoder.plain:
+        if type(predictor) is not Predictor:
             raise DialactError(
                 f"the teacher {folder} must be a model that finds segments, with the coding "
                 f"pooled and the tag set {tagset}. Train one on the same labels."
@@ -67,7 +67,7 @@ class Teacher:
         if not (path := cache() / "taught" / f"{key}.npy").exists():
             with ThreadPoolExecutor(cores()) as threads:
                 parts = threads.map(
-                    lambda c: predictor.scores(predictor.encoder(c.words)), conversations
+                    lambda c: predictor.scores(predictor.featuriser(c.words)), conversations
                 )
                 np.save(saved := io.BytesIO(), np.concatenate(list(parts)))
             with staged(path) as scratch:

@@ -17,7 +17,7 @@ from dialact.runtime.tagger import load
 from dialact.text.tokens import Vocabulary
 from dialact.training.about import Origin
 from dialact.training.checks import inner_cuts
-from dialact.training.data import Group, Task, first_words
+from dialact.training.data import Dataset, Group, first_words
 from dialact.training.joint.batches import Segmenter, epoch_batches
 from dialact.training.joint.job import JointJob
 from dialact.training.joint.loss import by_act
@@ -54,24 +54,24 @@ class AdaptedJob(JointJob):
         if any(self.segmenters):
             say("The rows are hardly ever cut inside a turn, so the base model's cuts are kept.")
         for number, group in enumerate(self.groups if fresh else ()):
-            for place, task in enumerate(group):
-                known = self._base.heads.get(task.tagset)
+            for place, dataset in enumerate(group):
+                known = self._base.heads.get(dataset.tagset)
                 # Few rows may use a known tag set's names in another sense, and train too briefly.
-                few = len(first_words(task.train, _WORDS_TO_PROBE)) == len(task.train)
-                if few or not (known and task.names.keys() <= known.names.keys()):
+                few = len(first_words(dataset.train, _WORDS_TO_PROBE)) == len(dataset.train)
+                if few or not (known and dataset.names.keys() <= known.names.keys()):
                     self._start_head(number, place)
 
     def _start_head(self, number: int, place: int) -> None:
         """Fit one head's acts to the encoder as it is, on several forms of the text."""
-        group, head, encoder = self.groups[number], self.model.head, self._encoders[number]
+        group, head, featuriser = self.groups[number], self.model.head, self._featurisers[number]
         columns = self.columns[group[place].tagset]
         size = len(first_words(group[0].train, _WORDS_TO_PROBE))
-        sample = tuple(replace(task, train=task.train[:size]) for task in group)
+        sample = tuple(replace(dataset, train=dataset.train[:size]) for dataset in group)
         pooled = []
         self.model.eval()
         with torch.no_grad():
             for copy in range(_PROBED_COPIES):
-                for batch in epoch_batches([sample], [encoder], [None], self.settings, copy):
+                for batch in epoch_batches([sample], [featuriser], [None], self.settings, copy):
                     states = self.model.head_input(self.model.states(*self._inputs(batch)))
                     for example, tokens in zip(batch, states, strict=True):
                         words = tokens[example.window.positions.tolist()]
@@ -87,7 +87,7 @@ class AdaptedJob(JointJob):
     def _build(self, columns: int, words: Counter[str]) -> tuple[JointModel, Tokenizer, Vocabulary]:
         base, name = self._base, self.settings.base or self._name
         model = unfuse(self._files[GRAPH], self.device.type == "cpu")
-        if model is None or model.plain or not isinstance(base.task, Joint):
+        if model is None or not isinstance(base.task, Joint) or base.task.coding != "pooled":
             raise DialactError(
                 f"{name} cannot be adapted. Give a model of the architecture transformer or "
                 "adapted, on a BERT or RoBERTa, with the coding pooled."
@@ -122,27 +122,27 @@ class AdaptedJob(JointJob):
     def _nearest(self, tagset: str) -> str:
         return tagset if tagset in self._base.heads else next(iter(self._base.heads))
 
-    def _segmenter(self, task: Task) -> Segmenter | None:
+    def _segmenter(self, dataset: Dataset) -> Segmenter | None:
         """The base's boundaries, where the data has too few inside turns to learn from."""
 
         def cut(conversation: Conversation) -> Conversation:
             bound = replace(conversation, rows_bind=True)
-            return self._tagger.tag(bound, tagset=self._nearest(task.tagset))
+            return self._tagger.tag(bound, tagset=self._nearest(dataset.tagset))
 
         borrowed = self.settings.boundaries == "base"
         if self.settings.boundaries == "auto":
-            sample = first_words(task.train, _WORDS_TO_JUDGE)
+            sample = first_words(dataset.train, _WORDS_TO_JUDGE)
             own, theirs = (sum(map(inner_cuts, side)) for side in (sample, map(cut, sample)))
             borrowed = own <= _LEAST_SHARE_OF_CUTS * theirs
         return cut if borrowed else None
 
 
-def _with_lone_rows_as_talks(task: Task) -> Task:
+def _with_lone_rows_as_talks(dataset: Dataset) -> Dataset:
     """String lone segments into talks, or the model would unlearn that a turn can hold several."""
     chance = random.Random(0)
-    lone = [c[0] for c in task.train if len(c) == 1]
-    if 2 * len(lone) <= len(task.train):
-        return task
+    lone = [c[0] for c in dataset.train if len(c) == 1]
+    if 2 * len(lone) <= len(dataset.train):
+        return dataset
     chance.shuffle(lone)
     rows = [
         replace(segment, words=tuple(word._replace(speaker=speaker) for word in segment.words))
@@ -150,4 +150,4 @@ def _with_lone_rows_as_talks(task: Task) -> Task:
     ]
     starts = range(0, len(rows), _ROWS_A_STRING)
     talks = [Conversation(f"{i}", tuple(rows[i : i + _ROWS_A_STRING])) for i in starts]
-    return replace(task, train=[*(c for c in task.train if len(c) > 1), *talks])
+    return replace(dataset, train=[*(c for c in dataset.train if len(c) > 1), *talks])

@@ -3,7 +3,6 @@
 import random
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
 
@@ -14,9 +13,11 @@ from dialact.metrics.counts import UNCHECKED
 from dialact.text import conditions
 from dialact.text.altered import ALTERED
 from dialact.text.coding import encode, given_pieces
-from dialact.text.tokens import Encoder, Floats, Ints
-from dialact.text.windows import FRAME, Window, stretches, window
+from dialact.text.tokens import Featuriser
+from dialact.text.windows import FRAME, stretches, window
 from dialact.training.data import Group
+from dialact.training.joint.codings import LEARNING
+from dialact.training.joint.example import Example
 from dialact.training.joint.packing import fill_rows
 from dialact.training.partial import IGNORED
 from dialact.training.settings import JointSettings
@@ -28,29 +29,17 @@ _GOLDEN = (5**0.5 - 1) / 2
 Segmenter = Callable[[Conversation], Conversation]
 
 
-@dataclass(frozen=True)
-class Example:
-    """A window, and for each word that is scored in it, what to predict."""
-
-    group: int
-    window: Window
-    ends: Floats | None  # None where the model is shown the boundaries
-    chains: Ints
-    acts: Ints  # [words, the group's heads]; IGNORED for words that are only context
-    chances: Floats | None = None  # a teacher's, [the conversation's chains, acts]
-
-
 def epoch_batches(
     groups: Sequence[Group],
-    encoders: Sequence[Encoder],
+    featurisers: Sequence[Featuriser],
     segmenters: Sequence[Segmenter | None],
     settings: JointSettings,
     epoch: int,
 ) -> list[list[Example]]:
     chance = random.Random(f"{settings.seed}/{epoch}")
     examples: list[Example] = []
-    for number, (group, encoder, segmenter) in enumerate(
-        zip(groups, encoders, segmenters, strict=True)
+    for number, (group, featuriser, segmenter) in enumerate(
+        zip(groups, featurisers, segmenters, strict=True)
     ):
         for place, versions in enumerate(_weighted(group, epoch)):
             if settings.altered and chance.random() < settings.altered:
@@ -63,7 +52,7 @@ def epoch_batches(
                 versions = tuple(map(conditions.without_dashes, versions))
             if settings.context == "turn":
                 versions = tuple(map(conditions.closed_turns, versions))
-            examples += _examples(number, group, versions, encoder, segmenter, settings, chance)
+            examples += _examples(number, group, versions, featuriser, segmenter, settings, chance)
     chance.shuffle(examples)
     if settings.pack:
         rows = fill_rows(examples, lambda example: len(example.window.ids), settings.window)
@@ -77,8 +66,8 @@ def epoch_batches(
 
 
 def _weighted(group: Group, epoch: int) -> Iterator[tuple[Conversation, ...]]:
-    """Each conversation, as each task has it, as often in this epoch as its weight says."""
-    for place, versions in enumerate(zip(*(task.train for task in group), strict=True)):
+    """Each conversation, as each dataset has it, as often in this epoch as its weight says."""
+    for place, versions in enumerate(zip(*(dataset.train for dataset in group), strict=True)):
         weight, offset = group[0].weights.get(versions[0].id, 1), place * 2**0.5 % 1
         yield from [versions] * (int((epoch + 1) * weight + offset) - int(epoch * weight + offset))
 
@@ -87,7 +76,7 @@ def _examples(
     number: int,
     group: Group,
     versions: Sequence[Conversation],
-    encoder: Encoder,
+    featuriser: Featuriser,
     segmenter: Segmenter | None,
     settings: JointSettings,
     chance: random.Random,
@@ -107,7 +96,7 @@ def _examples(
     if taught:
         ends = soft_ends(cut, ends)
     columns = [
-        {act: i for i, act in enumerate(task.names)} | {UNCHECKED: IGNORED} for task in group
+        {act: i for i, act in enumerate(dataset.names)} | {UNCHECKED: IGNORED} for dataset in group
     ]
     acts = np.array(
         [
@@ -117,17 +106,18 @@ def _examples(
         np.int32,
     ).T.repeat(lengths, axis=0)
 
-    hidden = encoder(conversation.words)
-    shown = cache(lambda: encoder(conversation.words, [piece.stop for piece in pieces]))
-    starts = [int(hidden.scored[piece.start]) for piece in pieces] if encoder.plain else None
+    hidden = featuriser(conversation.words)
+    shown = cache(lambda: featuriser(conversation.words, [piece.stop for piece in pieces]))
+    learning = LEARNING[settings.coding]
+    starts = [int(hidden.scored[p.start]) for p in pieces] if learning.whole_segments else None
     spans = (
         span
-        for stretch in stretches(hidden, encoder.vocabulary, settings.context == "turn")
+        for stretch in stretches(hidden, featuriser.vocabulary, settings.context == "turn")
         for span in _tiles(*stretch, settings.window - FRAME, starts, chance)
     )
     for start, stop in spans:
-        given = chance.random() < settings.given_segments and not encoder.plain
-        part = window(shown() if given else hidden, start, stop, encoder.vocabulary)
+        given = chance.random() < settings.given_segments and learning.sees_boundaries
+        part = window(shown() if given else hidden, start, stop, featuriser.vocabulary)
         if len(part.positions) and (acts[part.words] != IGNORED).any():
             words = part.words
             own = None if given else ends[words]

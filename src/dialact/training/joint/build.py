@@ -7,10 +7,12 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer
 
+from dialact.runtime.predict import CODINGS
 from dialact.text.normalise import MARKS, Style, normalise
 from dialact.text.sentences import SPECIAL, split, word_tokenizer
-from dialact.text.tokens import Encoder, Vocabulary
+from dialact.text.tokens import Featuriser, Vocabulary
 from dialact.training.joint.bigru import Bigru
+from dialact.training.joint.codings import LEARNING
 from dialact.training.joint.longformer import FAMILIES, Longformer
 from dialact.training.joint.model import JointModel, word_table
 from dialact.training.pretrained import load_pretrained
@@ -29,37 +31,33 @@ def build(
     settings: JointSettings, columns: int, words: Counter[str], on_cpu: bool
 ) -> tuple[JointModel, Tokenizer, Vocabulary]:
     """`words` counts those of the training data."""
-    plain = settings.coding == "tags"
     if isinstance(settings, BigruSettings):
-        encoder, tokenizer, vocabulary = _bigru(settings, words, plain)
+        encoder, tokenizer, vocabulary = _bigru(settings, words)
     else:
         assert isinstance(settings, TransformerSettings)
-        encoder, tokenizer, vocabulary = _transformer(settings, words, plain, on_cpu)
-    model = JointModel(encoder, columns, plain)
-    if not plain:
-        spell = Encoder(tokenizer, vocabulary, Style()).spell
-        for row, mark in enumerate(MARKS[1:], 1):
-            model.features.data[row] = word_table(encoder).data[spell(mark)[0][-1]] / 2
+        encoder, tokenizer, vocabulary = _transformer(settings, words, on_cpu)
+    model = LEARNING[settings.coding].model(encoder, columns)
+    spell = Featuriser(tokenizer, vocabulary, Style()).spell
+    model.start_marks([spell(mark)[0][-1] for mark in MARKS[1:]])
     return model, tokenizer, vocabulary
 
 
-def _bigru(
-    settings: BigruSettings, words: Counter[str], plain: bool
-) -> tuple[Any, Tokenizer, Vocabulary]:
-    splitter = word_tokenizer((), cased=plain, punctuation=True)
+def _bigru(settings: BigruSettings, words: Counter[str]) -> tuple[Any, Tokenizer, Vocabulary]:
+    as_written = LEARNING[settings.coding].words_as_written
+    splitter = word_tokenizer((), cased=as_written, punctuation=True)
     uses = Counter({mark: words.total() for mark in MARKS[1:]})
     for word, times in words.items():
-        for token in split(splitter, word if plain else normalise(word, Style())[0]):
+        for token in split(splitter, word if as_written else normalise(word, Style())[0]):
             uses[token] += times
     # Some rare word must be unknown in training, or the model would never learn what that means.
     known = [word for word, times in uses.most_common(settings.vocabulary) if times > 1]
     ids = (SPECIAL.index(token) for token in ("<bos>", "<eos>", "<unk>"))
     vocabulary = Vocabulary(next(ids), next(ids), next(ids), turn=len(SPECIAL) + len(known))
-    return Bigru(vocabulary.size, settings), word_tokenizer(known, plain, True), vocabulary
+    return Bigru(vocabulary.size, settings), word_tokenizer(known, as_written, True), vocabulary
 
 
 def _transformer(
-    settings: TransformerSettings, words: Counter[str], plain: bool, on_cpu: bool
+    settings: TransformerSettings, words: Counter[str], on_cpu: bool
 ) -> tuple[Any, Tokenizer, Vocabulary]:
     """A pretrained encoder, with a TURN token and tokens for frequent words."""
     encoder, wrapper = load_pretrained(
@@ -79,7 +77,7 @@ def _transformer(
     turn = max(len(wrapper), len(word_table(encoder)))
     vocabulary = Vocabulary(special("cls", "bos"), special("sep", "eos"), special("unk"), turn)
     tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
-    spell = Encoder(tokenizer, vocabulary, Style(), plain).spell
+    spell = CODINGS[settings.coding].featuriser(tokenizer, vocabulary, Style()).spell
     uses: Counter[tuple[int, ...]] = Counter()
     for word, times in words.items():
         if len(ids := spell(word)[0]) > 1:

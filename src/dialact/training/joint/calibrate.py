@@ -8,16 +8,16 @@ from dialact.core.conversation import Conversation
 from dialact.metrics.counts import UNCHECKED, is_right
 from dialact.runtime.predict import Predictor, pool
 from dialact.text.coding import cut, given_pieces
-from dialact.training.data import Task, first_words
+from dialact.training.data import Dataset, first_words
 from dialact.training.settings import JointSettings
 
 _TEMPERATURES = np.geomspace(0.5, 4, 85)
 _PULL_TO_ONE = 10  # so that a handful of segments cannot move it far
 
 
-def validation_sample(task: Task, settings: JointSettings) -> list[Conversation]:
-    sample = first_words(task.val, settings.validation_words)
-    return [c for form in task.conditions(sample, settings).values() for c in form]
+def validation_sample(dataset: Dataset, settings: JointSettings) -> list[Conversation]:
+    sample = first_words(dataset.val, settings.validation_words)
+    return [c for form in dataset.conditions(sample, settings).values() for c in form]
 
 
 def temperature(predictor: Predictor, references: Sequence[Conversation], given: bool) -> float:
@@ -31,7 +31,7 @@ def temperature(predictor: Predictor, references: Sequence[Conversation], given:
             continue
         pieces = given_pieces(reference)
         scores = predictor.scores(
-            predictor.encoder(words, [p.stop for p in pieces] if given else None)
+            predictor.featuriser(words, [p.stop for p in pieces] if given else None)
         )
         if not given:
             pieces = cut(words, predictor.ends(words, scores, ()))

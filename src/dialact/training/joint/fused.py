@@ -47,7 +47,7 @@ def fused_graph(
     for number, layer in enumerate(encoder.encoder.layer):
         states = _layer(graph, f"layer{number}", layer, states)
 
-    if not model.plain:
+    if model.looks_ahead:
         first = graph.op("Slice", states, [0], [1], [1])
         rest = graph.op("Slice", states, [1], [window], [1])
         states = graph.op("Concat", states, graph.op("Concat", rest, first, axis=1), axis=2)

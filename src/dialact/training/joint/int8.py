@@ -25,14 +25,14 @@ _VNNI = bool(getattr(torch.cpu, "_is_vnni_supported", bool)())
 
 
 def check_int8(model: JointModel, device: torch.device) -> None:
-    if not can_fuse(model):
-        raise DialactError("products = int8 needs a BERT or RoBERTa encoder. Set products = float.")
-    if device.type != "cpu":
-        raise DialactError("products = int8 is for a CPU. Set products = float to use the GPU.")
-    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
-        raise DialactError("products = int8 needs an x86 CPU with AVX2. Set products = float.")
-    if not shutil.which(os.environ.get("CXX", "c++")):
-        raise DialactError("products = int8 needs a C++ compiler. Install one, or name it in CXX.")
+    needs = {
+        "a BERT or RoBERTa encoder": can_fuse(model),
+        "training on a CPU": device.type == "cpu",
+        "an x86 CPU with AVX2": torch.backends.cpu.get_cpu_capability().startswith("AVX"),
+        "a C++ compiler, which CXX may name": shutil.which(os.environ.get("CXX", "c++")),
+    }
+    if missing := next((need for need, met in needs.items() if not met), None):
+        raise DialactError(f"matmul_precision = int8 needs {missing}. Or else set it to float.")
 
 
 def _rounded(matrix: Tensor, dim: int = 1, largest: int = 127) -> tuple[Tensor, Tensor]:

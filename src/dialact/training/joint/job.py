@@ -18,20 +18,21 @@ from dialact.core.errors import DialactError, warn
 from dialact.metrics.counts import count
 from dialact.metrics.scores import scores
 from dialact.runtime.models import labellers
-from dialact.runtime.predict import ACTS, Network, Predictor, Remembering
-from dialact.text.tokens import Encoder, Floats, Ints, Vocabulary
+from dialact.runtime.predict import ACTS, CODINGS, Network, Predictor, Remembering
+from dialact.text.tokens import Featuriser, Floats, Ints, Vocabulary
 from dialact.text.windows import FRAME, Windows, overlapping, stack, window
 from dialact.training.about import Origin
 from dialact.training.checks import inner_cuts
-from dialact.training.data import Group, Task, first_words
+from dialact.training.data import Dataset, Group, first_words
 from dialact.training.devices import autocast
 from dialact.training.export import Sample, export_joint_graph
-from dialact.training.joint.batches import Example, Segmenter, epoch_batches
+from dialact.training.joint.batches import Segmenter, epoch_batches
 from dialact.training.joint.build import build
 from dialact.training.joint.calibrate import temperature, validation_sample
+from dialact.training.joint.codings import LEARNING
+from dialact.training.joint.example import Example
 from dialact.training.joint.fused import can_fuse
 from dialact.training.joint.int8 import check_int8, int8_states
-from dialact.training.joint.loss import pooled_loss, tag_loss
 from dialact.training.joint.masking import choose_hidden, guessing_loss
 from dialact.training.joint.model import JointModel, WithMemory
 from dialact.training.joint.packing import Packed, pack
@@ -43,16 +44,17 @@ _TOKENS_A_SAMPLE = 512
 
 class JointJob:
     def __init__(self, groups: list[Group], settings: JointSettings, device: torch.device) -> None:
-        groups = [tuple(task.under(settings) for task in group) for group in groups]
+        groups = [tuple(dataset.under(settings) for dataset in group) for group in groups]
         self.groups, self.settings, self.device = groups, settings, device
-        self.tasks = [task for group in groups for task in group]
+        self.datasets = [dataset for group in groups for dataset in group]
         self.origin = Origin.of(settings)
-        edges = [0, *accumulate(ACTS + len(task.names) for task in self.tasks)]
+        self._coding, self._learning = CODINGS[settings.coding], LEARNING[settings.coding]
+        edges = [0, *accumulate(ACTS + len(dataset.names) for dataset in self.datasets)]
         self.columns = {
-            task.tagset: slice(*span)
-            for task, span in zip(self.tasks, pairwise(edges), strict=True)
+            dataset.tagset: slice(*span)
+            for dataset, span in zip(self.datasets, pairwise(edges), strict=True)
         }
-        self.heads = {t.tagset: t.head(self.columns[t.tagset].start) for t in self.tasks}
+        self.heads = {t.tagset: t.head(self.columns[t.tagset].start) for t in self.datasets}
         overlap = int((settings.window - FRAME) * settings.overlap)
         self.windows = Windows(settings.window, overlap, not overlap, settings.context == "turn")
         torch.manual_seed(settings.seed)
@@ -60,14 +62,14 @@ class JointJob:
         self.model, self.tokenizer, self.vocabulary = self._build(edges[-1], words)
         if settings.guess_weight:
             self.model.add_guesser()
-        if settings.products == "int8":
+        if settings.matmul_precision == "int8":
             check_int8(self.model, device)
         if settings.pack and not can_fuse(self.model):
             raise DialactError("pack needs a BERT or RoBERTa encoder. Set pack = false.")
         self.model.to(device)
         remembers = isinstance(settings, XlnetSettings) and settings.remembers
         self._with_memory = WithMemory(self.model, settings.window) if remembers else None
-        self._encoders = [self._encoder(group[0]) for group in groups]
+        self._featurisers = [self._featuriser(group[0]) for group in groups]
         self._words_a_batch = 1.0
         # For each group, another model's boundaries, if those are learned in place of its own.
         self.segmenters: list[Segmenter | None] = [None] * len(groups)
@@ -76,18 +78,20 @@ class JointJob:
     def learned_cuts(self) -> set[str]:
         """The tag sets whose heads learn to cut as their data does."""
         pairs = zip(self.groups, self.segmenters, strict=True)
-        return {task.tagset for group, borrowed in pairs for task in group if not borrowed}
+        return {dataset.tagset for group, borrowed in pairs for dataset in group if not borrowed}
 
     def prepare(self, fresh: bool) -> None:
-        for task, *_ in self.groups:
-            if task.tagset in self.learned_cuts and not any(map(inner_cuts, task.train)):
+        for dataset, *_ in self.groups:
+            if dataset.tagset in self.learned_cuts and not any(map(inner_cuts, dataset.train)):
                 warn(
-                    f"no turn in the {task.tagset} data has two segments, so the model cannot "
+                    f"no turn in the {dataset.tagset} data has two segments, so the model cannot "
                     "learn where to cut. Tag with --keep-segments, or adapt the bundled model."
                 )
 
     def batches(self, epoch: int) -> list[list[Example]]:
-        batches = epoch_batches(self.groups, self._encoders, self.segmenters, self.settings, epoch)
+        batches = epoch_batches(
+            self.groups, self._featurisers, self.segmenters, self.settings, epoch
+        )
         self._words_a_batch = sum(len(e.chains) for b in batches for e in b) / max(1, len(batches))
         return batches
 
@@ -105,7 +109,7 @@ class JointJob:
             hidden = choose_hidden(ids, present, settings.masked, self.vocabulary)
             shown = ids.masked_fill(hidden, self.vocabulary.unknown)
         # Each shape would take a minute to compile, so the few short batches stay in float.
-        if settings.products == "int8" and ids.shape == (settings.batch, settings.window):
+        if settings.matmul_precision == "int8" and ids.shape == (settings.batch, settings.window):
             states = int8_states(model.encoder, model.embed(shown, features), mask)
             output = model.score(states)
         else:
@@ -114,11 +118,8 @@ class JointJob:
                 output = model.score(states)
         if isinstance(mask, Packed):
             output = output.flatten(0, 1)[mask.places]
-        columns = [[self.columns[task.tagset] for task in group] for group in self.groups]
-        if model.plain:
-            total = tag_loss(output.float(), batch, columns, self.vocabulary.turn)
-        else:
-            total = pooled_loss(output.float(), batch, columns, settings.boundary_weight)
+        columns = [[self.columns[dataset.tagset] for dataset in group] for group in self.groups]
+        total = self._learning.loss(output.float(), batch, columns, settings, self.vocabulary)
         if hidden is not None and model.guesser:
             guesses = model.guesser(states[hidden].float())
             words = model.encoder.get_input_embeddings()
@@ -128,11 +129,11 @@ class JointJob:
     def validate(self) -> Scores:
         """Score each group's first head on the start of its validation data."""
         results = {}
-        for task, *_ in self.groups:
-            predictor, given = self.predictor(task), task.tagset not in self.learned_cuts
-            sample = first_words(task.val, self.settings.validation_words)
-            for text, references in task.conditions(sample, self.settings).items():
-                name = task.tagset if text == "original" else f"{task.tagset} {text}"
+        for dataset, *_ in self.groups:
+            predictor, given = self.predictor(dataset), dataset.tagset not in self.learned_cuts
+            sample = first_words(dataset.val, self.settings.validation_words)
+            for text, references in dataset.conditions(sample, self.settings).items():
+                name = dataset.tagset if text == "original" else f"{dataset.tagset} {text}"
                 results[name] = scores([count(c, predictor(c, given)) for c in references])
         return results
 
@@ -143,20 +144,22 @@ class JointJob:
         figures = (f"{name} {s['dser']:.1f} / {s['der']:.1f}" for name, s in scores.items())
         return f"DSER / DER: {', '.join(figures)}"
 
-    def predict(self, task: Task, conversations: Sequence[Conversation]) -> list[Conversation]:
-        predictor = replace(self.predictor(task), threshold=self.settings.threshold)
-        return [predictor(c, task.tagset not in self.learned_cuts) for c in conversations]
+    def predict(
+        self, dataset: Dataset, conversations: Sequence[Conversation]
+    ) -> list[Conversation]:
+        predictor = replace(self.predictor(dataset), threshold=self.settings.threshold)
+        return [predictor(c, dataset.tagset not in self.learned_cuts) for c in conversations]
 
     def calibrate(self) -> dict[str, float]:
         """Divide each head's act scores by its temperature, which changes no label."""
         found: dict[str, float] = {}
-        for task in () if self.model.plain else self.tasks:  # a plain head's scores also cut
-            references = validation_sample(task, self.settings)
-            predictor = replace(self.predictor(task), threshold=self.settings.threshold)
-            value = temperature(predictor, references, task.tagset not in self.learned_cuts)
+        for dataset in self.datasets if self._learning.calibrated else ():
+            references = validation_sample(dataset, self.settings)
+            predictor = replace(self.predictor(dataset), threshold=self.settings.threshold)
+            value = temperature(predictor, references, dataset.tagset not in self.learned_cuts)
             for rows in self.model.head.parameters():
-                rows.data[self.columns[task.tagset]][ACTS:] /= value
-            found[task.tagset] = round(value, 3)
+                rows.data[self.columns[dataset.tagset]][ACTS:] /= value
+            found[dataset.tagset] = round(value, 3)
         return found
 
     def calibrate_given(self, folder: Path) -> dict[str, Head]:
@@ -165,17 +168,21 @@ class JointJob:
         Those are easier to label than the found ones, to which the graph's scores are fitted.
         """
         heads, exported = dict(self.heads), cache(lambda: labellers(folder))
-        for task in () if self.model.plain else self.tasks:
-            if task.tagset in self.learned_cuts:
-                predictor = exported()[task.tagset]
+        for dataset in self.datasets if self._learning.calibrated else ():
+            if dataset.tagset in self.learned_cuts:
+                predictor = exported()[dataset.tagset]
                 assert isinstance(predictor, Predictor)
-                value = temperature(predictor, validation_sample(task, self.settings), given=True)
-                heads[task.tagset] = replace(heads[task.tagset], given_temperature=round(value, 3))
+                value = temperature(
+                    predictor, validation_sample(dataset, self.settings), given=True
+                )
+                heads[dataset.tagset] = replace(
+                    heads[dataset.tagset], given_temperature=round(value, 3)
+                )
         return heads
 
-    def predictor(self, task: Task) -> Predictor:
+    def predictor(self, dataset: Dataset) -> Predictor:
         """The model as it is now, in torch."""
-        columns, with_memory = self.columns[task.tagset], self._with_memory
+        columns, with_memory = self.columns[dataset.tagset], self._with_memory
 
         def run(*arrays: Ints | Floats) -> list[Floats]:
             inputs = (torch.from_numpy(array).to(self.device) for array in arrays)
@@ -186,8 +193,8 @@ class JointJob:
         network: Network | Remembering = lambda *inputs: run(*inputs)[0]  # noqa: E731
         if with_memory:
             network = Remembering(run, with_memory.layers, with_memory.width)
-        return Predictor(
-            self._encoder(task), network, task.names, self.windows, self.settings.batch
+        return self._coding.predictor(
+            self._featuriser(dataset), network, dataset.names, self.windows, self.settings.batch
         )
 
     def export(self, folder: Path, quantise: bool) -> Joint:
@@ -225,19 +232,19 @@ class JointJob:
         """Some windows, long and short, on which to round an export and check it."""
         samples: list[Sample] = []
         size = self.windows.size
-        for (task, *_), encoder in zip(self.groups, self._encoders, strict=True):
-            first = first_words([*task.val, *task.train], _TOKENS_A_SAMPLE)
+        for (dataset, *_), featuriser in zip(self.groups, self._featurisers, strict=True):
+            first = first_words([*dataset.val, *dataset.train], _TOKENS_A_SAMPLE)
             enough = [word for conversation in first for word in conversation.words]
             for words in (enough, enough[:5]):
-                tokens = encoder(words)
+                tokens = featuriser(words)
                 spans = overlapping(len(tokens), size, self.windows.overlap)
                 spans = spans[: max(1, _TOKENS_A_SAMPLE // size)]
                 ids, features = stack([window(tokens, *span, self.vocabulary) for span in spans])
                 samples.append({"ids": ids, "features": features})
         return samples
 
-    def _encoder(self, task: Task) -> Encoder:
-        return Encoder(self.tokenizer, self.vocabulary, task.style, self.model.plain)
+    def _featuriser(self, dataset: Dataset) -> Featuriser:
+        return self._coding.featuriser(self.tokenizer, self.vocabulary, dataset.style)
 
     def _autocast(self) -> torch.autocast:
         return autocast(self.device, not isinstance(self.settings, BigruSettings))

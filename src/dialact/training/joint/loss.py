@@ -5,18 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from dialact.runtime.predict import ACTS, END, INSIDE, TURN, WEIGHT
-from dialact.training.joint.batches import Example
+from dialact.text.tokens import Vocabulary
+from dialact.training.joint.example import Example
 from dialact.training.partial import IGNORED
+from dialact.training.settings import JointSettings
 
 
 def pooled_loss(
     scores: Tensor,
     batch: Sequence[Example],
     columns: Sequence[Sequence[slice]],
-    boundary_weight: float,
+    settings: JointSettings,
+    vocabulary: Vocabulary,
 ) -> Tensor:
     """For each word whether an act ends, and for each act which one it is.
 
@@ -36,11 +39,11 @@ def pooled_loss(
             wanted = acts[:, number]
             if example.chances is not None:
                 wanted = tensor(example.chances[np.unique(example.chains)])
-            loss = functional.cross_entropy(pooled, wanted, reduction="sum")
+            loss = cross_entropy(pooled, wanted, reduction="sum")
             if example.ends is not None:
                 known = example.acts[:, number] != IGNORED
                 weights = None if known.all() else tensor(known).float()
-                loss = loss + boundary_weight * functional.binary_cross_entropy_with_logits(
+                loss = loss + settings.boundary_weight * binary_cross_entropy_with_logits(
                     own[:, END], tensor(example.ends), weights, reduction="sum"
                 )
             total = total + loss / len(heads)
@@ -57,9 +60,13 @@ def by_act(values: Tensor, weight: Tensor, example: Example) -> tuple[Tensor, Te
 
 
 def tag_loss(
-    scores: Tensor, batch: Sequence[Example], columns: Sequence[Sequence[slice]], turn: int
+    scores: Tensor,
+    batch: Sequence[Example],
+    columns: Sequence[Sequence[slice]],
+    settings: JointSettings,
+    vocabulary: Vocabulary,
 ) -> Tensor:
-    """One tag a word. As in the paper's code, the token `turn` is a class of its own."""
+    """One tag a word. As in the paper's code, the TURN token is a class of its own."""
     total = scores.new_zeros(())
     for group in {example.group for example in batch}:
         for number, head in enumerate(columns[group]):
@@ -67,12 +74,12 @@ def tag_loss(
             for row, example in zip(tags, batch, strict=True):
                 if example.group == group:
                     assert example.ends is not None
-                    row[np.flatnonzero(example.window.ids == turn)] = TURN
+                    row[np.flatnonzero(example.window.ids == vocabulary.turn)] = TURN
                     acts = example.acts[:, number]
                     own = np.where(example.ends, ACTS + acts, INSIDE)
                     row[example.window.positions] = np.where(acts == IGNORED, IGNORED, own)
             wanted = torch.as_tensor(tags, device=scores.device).flatten()
-            loss = functional.cross_entropy(
+            loss = cross_entropy(
                 scores[..., head].flatten(0, 1), wanted, ignore_index=IGNORED, reduction="sum"
             )
             total = total + loss / len(columns[group])

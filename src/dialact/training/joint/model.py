@@ -1,5 +1,6 @@
 """The joint model: an encoder, and a linear head for each tag set."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,27 +15,29 @@ from dialact.training.pretrained import first_position
 
 
 class JointModel(nn.Module):
-    """Scores every token for every head. `runtime.predict` explains a head's columns.
+    """Scores every token for every head. `runtime.predict` explains a head's columns."""
 
-    A `plain` model is the paper's: it has no features, and scores a token from its state alone.
-    """
-
+    looks_ahead = True  # the head also reads the next token's state
     feature_parts: Tensor
 
-    def __init__(self, encoder: Any, columns: int, plain: bool) -> None:
+    def __init__(self, encoder: Any, columns: int) -> None:
         super().__init__()
-        self.encoder, self.plain = encoder, plain
+        self.encoder = encoder
         self.own_encoder = isinstance(encoder, Bigru | Longformer)
         width = encoder.width if self.own_encoder else encoder.config.hidden_size
         features = torch.zeros(sum(FEATURE_SIZES), word_table(encoder).shape[1])
-        self.features = nn.Parameter(features, requires_grad=not plain)
-        self.head = nn.Linear(width if plain else 2 * width, columns)
+        self.features = nn.Parameter(features)
+        self.head = nn.Linear(2 * width if self.looks_ahead else width, columns)
         self.width = width
         self.guesser: nn.Linear | None = None
         # Row f has a one for each part of the feature number f.
         parts = np.unravel_index(np.arange(np.prod(FEATURE_SIZES)), FEATURE_SIZES, order="F")
         ones = np.hstack([np.eye(n)[part] for n, part in zip(FEATURE_SIZES, parts, strict=True)])
         self.register_buffer("feature_parts", torch.tensor(ones).float(), persistent=False)
+
+    def start_marks(self, tokens: Sequence[int]) -> None:
+        """Start each punctuation mark's feature from the embedding of its token."""
+        self.features.data[1 : len(tokens) + 1] = word_table(self.encoder).data[list(tokens)] / 2
 
     def add_guesser(self) -> None:
         """A map from a state to a word's embedding, for training alone. It starts at zero."""
@@ -67,7 +70,7 @@ class JointModel(nn.Module):
         return embedded + nn.functional.embedding(features, self.feature_table())
 
     def head_input(self, states: Tensor) -> Tensor:
-        if self.plain:
+        if not self.looks_ahead:
             return states
         # Whether an act ends after a token shows as much in the next token as in this one.
         following = torch.cat([states[:, 1:], states[:, :1]], dim=1)
@@ -76,6 +79,19 @@ class JointModel(nn.Module):
     def score(self, states: Tensor) -> Tensor:
         scores: Tensor = self.head(self.head_input(states))
         return scores
+
+
+class PaperModel(JointModel):
+    """Żelasko et al.'s model. Its features stay zero, and it scores a token by its state alone."""
+
+    looks_ahead = False
+
+    def __init__(self, encoder: Any, columns: int) -> None:
+        super().__init__(encoder, columns)
+        self.features.requires_grad_(False)
+
+    def start_marks(self, tokens: Sequence[int]) -> None:
+        """Its marks are tokens."""
 
 
 class WithMemory(nn.Module):

@@ -8,7 +8,7 @@ from onnx import numpy_helper
 from torch import Tensor
 
 from dialact.training.dropout import reuse_masks
-from dialact.training.joint.model import JointModel
+from dialact.training.joint.model import JointModel, PaperModel
 
 # The graph's name for each part of a layer, and transformers' name.
 _MATRICES = {
@@ -72,7 +72,7 @@ def unfuse(graph: bytes, on_cpu: bool) -> JointModel | None:
         reuse_masks(encoder)
 
     head = stored["head.weight"].T
-    model = JointModel(encoder, len(head), plain=head.shape[1] == words.shape[1])
+    model = (PaperModel if head.shape[1] == words.shape[1] else JointModel)(encoder, len(head))
     model.head.load_state_dict({"weight": head, "bias": stored["head.bias"]})
     parts = torch.linalg.pinv(model.feature_parts.double(), rtol=1e-6)
     model.features.data = (parts @ stored["features.weight"].double()).float()

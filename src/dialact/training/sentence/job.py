@@ -23,7 +23,7 @@ from dialact.text.sentences import encode, sentences
 from dialact.text.tokens import Floats
 from dialact.training.about import Origin
 from dialact.training.architectures import ARCHITECTURES
-from dialact.training.data import Group, Task
+from dialact.training.data import Dataset, Group
 from dialact.training.devices import autocast
 from dialact.training.export import export_sentence_graph
 from dialact.training.loop import Scores
@@ -45,14 +45,14 @@ class SentenceJob:
     def __init__(
         self, groups: list[Group], settings: SentenceSettings, device: torch.device
     ) -> None:
-        task, self.origin = groups[0][0], Origin.of(settings)
+        dataset, self.origin = groups[0][0], Origin.of(settings)
         self.learned_cuts: set[str] = set()
-        self.tasks, self.settings, self.device = [task], settings, device
-        self.heads = {task.tagset: task.head(0)}
+        self.datasets, self.settings, self.device = [dataset], settings, device
+        self.heads = {dataset.tagset: dataset.head(0)}
         self._rows: dict[str, int] = {}
         self._train, self._val, _ = (
-            [run for c in split for run in self._numbered(c, task)]
-            for split in (task.train, task.val, task.test)
+            [run for c in split for run in self._numbered(c, dataset)]
+            for split in (dataset.train, dataset.val, dataset.test)
         )
         self._texts = list(self._rows)
         trained = [self._texts[row] for rows, _ in self._train for row in rows.tolist()]
@@ -69,7 +69,7 @@ class SentenceJob:
                 body, trained, settings, device.type == "cpu"
             )
             self.encoder, width = pretrained, pretrained.width
-        self.model = SentenceModel(self.encoder, width, len(task.names), settings).to(device)
+        self.model = SentenceModel(self.encoder, width, len(dataset.names), settings).to(device)
         self._outside = self.encoder.saved if isinstance(self.encoder, Outside) else None
         self._frozen = not any(p.requires_grad for p in self.encoder.parameters())
         self._tokens: tuple[Tensor, ...] = ()
@@ -121,10 +121,12 @@ class SentenceJob:
     def describe(self, scores: Scores) -> str:
         return "accuracy: {accuracy:.1f}, loss: {loss:.3f}".format(**scores["val"])
 
-    def predict(self, task: Task, conversations: Sequence[Conversation]) -> list[Conversation]:
+    def predict(
+        self, dataset: Dataset, conversations: Sequence[Conversation]
+    ) -> list[Conversation]:
         classify = Classifier(
             lambda texts: self._scored(np.array([self._rows[text] for text in texts])),
-            task.names,
+            dataset.names,
             self._transitions(),
         )
         return [classify(conversation, keep_segments=True) for conversation in conversations]
@@ -161,10 +163,10 @@ class SentenceJob:
     def export_may_fail(self) -> bool:
         return isinstance(self.encoder, Pooled)
 
-    def _numbered(self, conversation: Conversation, task: Task) -> list[Batch]:
+    def _numbered(self, conversation: Conversation, dataset: Dataset) -> list[Batch]:
         """Each run of neighbouring sentences that have labels."""
         texts, pieces = sentences(conversation)
-        columns = {act: column for column, act in enumerate(task.names)}
+        columns = {act: column for column, act in enumerate(dataset.names)}
         acts = {piece.chain: s.act or "" for piece, s in zip(pieces, conversation, strict=True)}
         rows = [self._rows.setdefault(text, len(self._rows)) for text in texts]
         runs = groupby(zip(rows, acts.values(), strict=True), lambda pair: pair[1] != UNCHECKED)

@@ -1,0 +1,18 @@
+"""What the loss is given for one window."""
+
+from dataclasses import dataclass
+
+from dialact.text.tokens import Floats, Ints
+from dialact.text.windows import Window
+
+
+@dataclass(frozen=True)
+class Example:
+    """A window, and for each word that is scored in it, what to predict."""
+
+    group: int
+    window: Window
+    ends: Floats | None  # None where the model is shown the boundaries
+    chains: Ints
+    acts: Ints  # [words, the group's heads]; IGNORED for words that are only context
+    chances: Floats | None = None  # a teacher's, [the conversation's chains, acts]
