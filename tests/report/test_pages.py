@@ -9,7 +9,8 @@ from talks import CALL, save, talk
 import dialact
 from dialact import Conversation, Segment
 from dialact.core.conversation import split_words
-from dialact.report.writers import write
+from dialact.formats.writers import write
+from dialact.report.views import VIEWS
 
 MARKUP = "</script><!--<img/src=x/onerror=document.body.remove()>&amp;"
 TALK = [
@@ -41,7 +42,7 @@ def cells(page, section):
 @pytest.fixture
 def report(page, tmp_path):
     calls = [conversation("tea", TALK), conversation("short", TALK[:1])]
-    write(calls, "html", tmp_path / "report.html")
+    write(calls, "html", tmp_path / "report.html", views=VIEWS)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto((tmp_path / "report.html").as_uri())
@@ -93,7 +94,12 @@ def test_the_filters_work_by_keyboard_and_show_in_print(report):
 
 def test_markup_stays_text_in_a_report_and_fits_a_phone(page, tmp_path):
     path = tmp_path / "report.html"
-    write([conversation(MARKUP, [(MARKUP, MARKUP, MARKUP, MARKUP, 1, False)])], "html", path)
+    write(
+        [conversation(MARKUP, [(MARKUP, MARKUP, MARKUP, MARKUP, 1, False)])],
+        "html",
+        path,
+        views=VIEWS,
+    )
     assert "<img" not in path.read_text() and "<!--" not in path.read_text()
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(path.as_uri())
@@ -138,7 +144,7 @@ def test_a_reload_and_a_bookmark_keep_the_view(report):
 def test_the_timeline_takes_near_clicks_and_keys_and_keeps_the_filter(page, tmp_path):
     lines = ["A sd talk"] * 600
     lines[100], lines[300] = "A qy first?", "A qy second?"
-    write([talk("\n".join(lines))], "html", tmp_path / "long.html")
+    write([talk("\n".join(lines))], "html", tmp_path / "long.html", views=VIEWS)
     page.goto((tmp_path / "long.html").as_uri())
     page.select_option("#filter-act", "qy")
     box = page.locator(".lane span").nth(300).bounding_box()
@@ -162,7 +168,12 @@ CUT_OFF = """all => all.filter((e) => {
 
 def test_many_speakers_fit_a_phone_and_paper(page, tmp_path):
     names = [f"Councillor-Featherstonehaugh-{number}" for number in range(14)]
-    write([talk("\n".join(f"{name} sd Aye." for name in names))], "html", tmp_path / "many.html")
+    write(
+        [talk("\n".join(f"{name} sd Aye." for name in names))],
+        "html",
+        tmp_path / "many.html",
+        views=VIEWS,
+    )
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto((tmp_path / "many.html").as_uri())
     assert page.locator(".lanes bdi").evaluate_all(CUT_OFF) == []

@@ -14,10 +14,11 @@ from dialact.batch.tree import Item, is_tree
 from dialact.bundle.bundled import BUNDLED, bundled_folder
 from dialact.bundle.manifest import fingerprint
 from dialact.core.errors import DialactError
+from dialact.formats import writers
 from dialact.formats.merging import Group, Pairing, alone, paired, with_speakers
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import Transcript, parse_transcript
-from dialact.report import writers
+from dialact.report.views import VIEWS
 from dialact.runtime.tagger import Tagger, load
 
 
@@ -86,12 +87,12 @@ class Worker:
         as_records = job.format or job.links
         given_back = not as_records and all(own.annotate for own in transcript.originals)
         format = job.format or writers.in_place_of(transcript.originals[0].format)
-        results = item.names if given_back else [item.stem + writers.SUFFIXES[format]]
+        results = item.names if given_back else [item.stem + writers.OUTPUTS[format].suffix]
         with receipt.renewed(stamp, results, job.source):
             if given_back:
                 transcript.give_back(tagged, [job.output / result for result in results])
             else:
-                writers.write(tagged, format, job.output / results[0], job.words)
+                writers.write(tagged, format, job.output / results[0], job.words, VIEWS)
         words = sum(len(row.text.split()) for row in transcript.rows)
         lone = (alone(item.name),) * (len(item.pair) == 1)
         return Outcome(

@@ -15,7 +15,7 @@ from dialact.cli import inputs
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
 from dialact.formats.catalogue import check_options
-from dialact.report.writers import SUFFIXES
+from dialact.formats.writers import output_of_suffix
 from dialact.runtime.tagger import cores
 
 
@@ -49,8 +49,8 @@ def _job(options: Namespace) -> ArchiveSettings:
         )
     source = Path(options.inputs[0])
     named = Path(options.output or "-")
-    endings = {suffix.lower() for suffix in SUFFIXES.values()}
-    if not named.is_dir() and (named.exists() or named.name == "-" or named.suffix in endings):
+    like_a_file = named.name == "-" or output_of_suffix(named.suffix)
+    if not named.is_dir() and (named.exists() or like_a_file):
         raise DialactError(
             f"{source} is a folder, so its results need a folder: give -o FOLDER. "
             f"For one result, name the files, as in {source / '*.vtt'}."

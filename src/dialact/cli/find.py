@@ -6,9 +6,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from dialact.cli import inputs, questions
+from dialact.core.files import text_output
 from dialact.core.tagsets import GROUPS
 
-_ENDINGS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".txt": "table"}
+_FORMATS = (*questions.SEPARATORS, "jsonl", "table")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     add("-o", "--output", type=Path, metavar="PATH", help="a .csv, .tsv, .jsonl or .txt file")
     add(
         "--format",
-        choices=_ENDINGS.values(),
+        choices=_FORMATS,
         help="default: by the ending of PATH, or else table; jsonl has the matching records alone",
     )
     add("--context", type=_count, default=1, metavar="N", help="segments on each side; default: 1")
@@ -42,13 +43,13 @@ def run(options: Namespace) -> None:
     from dialact.formats.delimited import write_rows
     from dialact.report.answers import write_found
 
-    format = questions.format_of(options, _ENDINGS, "table")
+    format = questions.format_of(options, _FORMATS, "table")
     query = Query(options.act, options.group, options.speaker, options.text, options.unanswered)
     # Nothing is written until every file has been read, so that no list is short.
     found = list(
         search(questions.read(options), query, questions.columns(options), options.context)
     )
-    with questions.opened(options.output) as stream:
+    with text_output(options.output) as stream:
         if format == "table":
             write_found(found, stream)
         elif format == "jsonl":

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
+from dialact.formats import writers
+from dialact.formats.catalogue import FORMATS
 from dialact.formats.transcript import Transcript
-from dialact.report import writers
-from dialact.report.writers import SUFFIXES
+from dialact.formats.writers import OUTPUTS
+from dialact.report.views import VIEWS
 
 # Takes its own conversations from the stream of tagged ones, and writes them.
 Writing = Callable[[Iterator[Conversation]], None]
-
-_OWN_SUFFIXES = {"elan": ".eaf", "textgrid": ".textgrid", "chat": ".cha", "xlsx": ".xlsx"}
 
 
 def plan(
@@ -32,7 +32,7 @@ def plan(
             for t in transcripts
         ]
     if output in (None, "-"):
-        if format in writers.NEED_A_FILE:
+        if format and OUTPUTS[format].needs_a_file:
             raise DialactError(f"--format {format} needs a file to write. Give -o.")
         return [_fresh(transcripts, format or "table", None, words)]
     path = Path(output or "")
@@ -47,7 +47,8 @@ def plan(
         targets, jobs = _into_folder(transcripts, path, format, words)
     else:
         targets = [path]
-        own = _OWN_SUFFIXES.get(first.format, first.path.suffix.lower())
+        endings = FORMATS[first.format].suffixes
+        own = endings[0] if len(endings) == 1 else first.path.suffix.lower()
         wants_own = path.suffix.lower() == own if not format else format == first.format != "csv"
         if alone and first.annotate and wants_own:
             jobs = [_given_back(transcripts[0], targets)]
@@ -74,7 +75,7 @@ def _into_folder(
                 if len(transcript.originals) == 1
                 else Path(transcript.default_id).name
             )
-            own = [folder / (stem + SUFFIXES[kind])]
+            own = [folder / (stem + OUTPUTS[kind].suffix)]
             jobs.append(_fresh([transcript], kind, own[0], words))
         targets += own
     return targets, jobs
@@ -84,7 +85,7 @@ def _fresh(
     transcripts: Sequence[Transcript], format: str, path: Path | None, words: bool
 ) -> Writing:
     own = sum(len(transcript.groups) for transcript in transcripts)
-    return lambda tagged: writers.write(islice(tagged, own), format, path, words)
+    return lambda tagged: writers.write(islice(tagged, own), format, path, words, VIEWS)
 
 
 def _given_back(transcript: Transcript, targets: list[Path]) -> Writing:
@@ -95,12 +96,12 @@ def _given_back(transcript: Transcript, targets: list[Path]) -> Writing:
 
 
 def _format_of(path: Path) -> str:
-    for format, suffix in SUFFIXES.items():
-        if path.suffix.lower() == suffix.lower():
-            return format
+    if format := writers.output_of_suffix(path.suffix):
+        return format
+    endings = ", ".join(output.suffix for output in OUTPUTS.values())
     raise DialactError(
         f"{path}: cannot write this input under that ending. End the name in "
-        f"{', '.join(SUFFIXES.values())}, or give --format. Captions and CHAT are written only "
+        f"{endings}, or give --format. Captions and CHAT are written only "
         "as a copy of one such input."
     )
 

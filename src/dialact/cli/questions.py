@@ -1,17 +1,15 @@
 """What `summary`, `find` and `report` share: their inputs, and the flags that group them."""
 
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING
 
 from dialact.cli import inputs
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
-from dialact.core.files import atomic_text
+from dialact.formats.writers import OUTPUTS, output_of_suffix
 
 if TYPE_CHECKING:
     from dialact.analysis.analysed import Analysed
@@ -119,16 +117,11 @@ def comparison(options: Namespace) -> "Comparison | None":
     return Comparison(options.by, columns(options), checked)
 
 
-def format_of(options: Namespace, endings: Mapping[str, str], default: str) -> str:
-    """That of --format, or else of the output's ending."""
+def format_of(options: Namespace, formats: Sequence[str], default: str) -> str:
+    """That of --format, or else the one among `formats` that has the output's ending."""
     if options.format or not options.output:
         return str(options.format or default)
-    if (ending := options.output.suffix.lower()) not in endings:
-        raise DialactError(
-            f"{options.output}: end the name in {' or '.join(endings)}, or give --format"
-        )
-    return endings[ending]
-
-
-def opened(output: Path | None) -> AbstractContextManager[TextIO]:
-    return atomic_text(output) if output else nullcontext(sys.stdout)
+    if (found := output_of_suffix(options.output.suffix)) not in formats:
+        endings = " or ".join(OUTPUTS[name].suffix for name in formats)
+        raise DialactError(f"{options.output}: end the name in {endings}, or give --format")
+    return str(found)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dialact.cli import inputs, questions
 from dialact.core.errors import DialactError
+from dialact.core.files import text_output
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,5 +27,5 @@ def run(options: Namespace) -> None:
         raise DialactError("--metadata and --where serve a comparison here. Give --by COLUMN too.")
     comparison = questions.comparison(options)
     page = report_page(with_warnings(questions.read(options)), comparison)
-    with questions.opened(options.output) as stream:
+    with text_output(options.output) as stream:
         stream.write(page)

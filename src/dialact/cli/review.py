@@ -10,6 +10,7 @@ from pathlib import Path
 from dialact.cli import inputs
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
+from dialact.formats.writers import RECORDS
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--export", type=Path, metavar="DIR", help="write the transcripts with their acts, and end")
     add(
         "--format",
-        choices=("jsonl", "csv", "tsv", "xlsx"),
+        choices=RECORDS,
         help="export segment records; default: each transcript in its own format",
     )
     inputs.add_flags(parser)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from dialact.cli import inputs, questions
 from dialact.core.errors import DialactError
+from dialact.core.files import text_output
 
-_ENDINGS = {".csv": "csv", ".tsv": "tsv"}
 _PICTURES = (".png", ".svg", ".pdf")
 
 
@@ -37,7 +37,7 @@ def run(options: Namespace) -> None:
     from dialact.formats.delimited import write_rows
     from dialact.report import answers
 
-    format = questions.format_of(options, _ENDINGS, "csv")
+    format = questions.format_of(options, list(questions.SEPARATORS), "csv")
     _check(options)
     if comparison := questions.comparison(options):
         from dialact.analysis.comparison import Row
@@ -52,7 +52,7 @@ def run(options: Namespace) -> None:
     else:
         kind = options.kind or "counts"
         table = readable = speaker_table(questions.read(options), kind, questions.columns(options))
-    with questions.opened(options.output) as stream:
+    with text_output(options.output) as stream:
         if format == "table":
             answers.write_aligned(readable, stream)
         else:

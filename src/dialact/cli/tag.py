@@ -9,8 +9,9 @@ from pathlib import Path
 from dialact.cli import inputs
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
+from dialact.formats.writers import OUTPUTS, output_of_suffix
 
-_NO_LINKS = (".eaf", ".textgrid", ".cha", ".vtt", ".srt")
+_ONLY_AS_A_COPY = (".cha", ".vtt", ".srt")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -31,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add(
         "--format",
-        choices=("table", "html", "jsonl", "csv", "tsv", "xlsx", "elan", "textgrid"),
+        choices=OUTPUTS,
         help="default: by the ending of PATH, or else table",
     )
     inputs.add_model_flags(parser)
@@ -94,7 +95,8 @@ def _check_links(options: Namespace) -> None:
             "and give that to dialact find or dialact report."
         )
     ending = "" if options.format else Path(options.output or "").suffix.lower()
-    if options.format in ("elan", "textgrid") or ending in _NO_LINKS:
+    format = options.format or output_of_suffix(ending)
+    if ending in _ONLY_AS_A_COPY or (format and not OUTPUTS[format].has_extra):
         raise DialactError(
             f"{options.format or options.output} has no place for --links. "
             "Write JSONL, CSV, TSV, Excel or HTML."

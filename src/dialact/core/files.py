@@ -4,9 +4,10 @@ import errno
 import os
 import re
 import shutil
+import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
@@ -62,3 +63,8 @@ def atomic_text(path: Path) -> Iterator[TextIO]:
         target.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
     ):
         yield stream
+
+
+def text_output(path: Path | None) -> AbstractContextManager[TextIO]:
+    """A file that is written atomically, or else standard output."""
+    return atomic_text(path) if path else nullcontext(sys.stdout)

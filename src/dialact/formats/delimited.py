@@ -19,6 +19,10 @@ def write(conversations: Iterable[Conversation], stream: TextIO, separator: str 
         write_rows(header, rows, stream, separator)
 
 
+def write_tsv(conversations: Iterable[Conversation], stream: TextIO) -> None:
+    write(conversations, stream, "\t")
+
+
 def write_rows(
     header: Sequence[str], rows: Iterable[Iterable[object]], stream: TextIO, separator: str = ","
 ) -> None:

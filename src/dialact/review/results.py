@@ -10,9 +10,9 @@ from typing import Any
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
+from dialact.formats import writers
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import Transcript, parse_transcript
-from dialact.report import writers
 from dialact.review.settling import combined, layers_of, unsettled
 from dialact.review.spans import Span, lot
 from dialact.review.store import PROPOSED, SETTLED, Store
@@ -102,7 +102,7 @@ class Results:
                     notes.append(f"{name} was written as records, since {obstacle}.")
             stem = str(PurePosixPath(name).with_suffix(""))
             stem = name if stems[stem.casefold()] > 1 else stem
-            target = self._outside(folder / (stem + writers.SUFFIXES[kind]))
+            target = self._outside(folder / (stem + writers.OUTPUTS[kind].suffix))
             writers.write(conversations, kind, target)
         if mixed:
             notes.append(
