@@ -21,8 +21,8 @@ from dialact.bundle.manifest import Benchmark
 from dialact.core.tagsets import GROUPS, get_tagset
 from dialact.corpora.general.prepare import PARTS
 from dialact.corpora.general.publishers import PUBLISHERS
-from dialact.metrics.counts import count
-from dialact.metrics.scores import intervals, scores
+from dialact.metrics.counts import count, is_right
+from dialact.metrics.scores import draws, intervals, scores
 from dialact.text.altered import ALTERED
 from dialact.text.conditions import lower, whole_turns
 
@@ -39,8 +39,7 @@ class Scored:
         ends = intervals(counts, RESAMPLES, seed=0)
         self.rates = {key: (value, *ends[key]) for key, value in scores(counts).items()}
         size = len(pairs)
-        draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), RESAMPLES)
-        self._weights = np.vstack([np.ones(size), draws])
+        self._weights = np.vstack([np.ones(size), draws(size, RESAMPLES, seed=0)])
         self._labels = {
             key: [majorities(*pair, key) for pair in pairs] for key in ("act", "act_group")
         }
@@ -75,8 +74,8 @@ def majorities(reference: Conversation, prediction: Conversation, key: str) -> l
     given = (getattr(segment, key) for segment in prediction for _ in segment.words)
     pairs = []
     for segment in reference:
-        [(label, words)] = Counter(islice(given, len(segment.words))).most_common(1)
-        pairs.append((getattr(segment, key), label if 2 * words > len(segment.words) else None))
+        own = list(islice(given, len(segment.words)))
+        pairs.append((getattr(segment, key), next((a for a in own if is_right(a, own)), None)))
     return pairs
 
 
@@ -94,8 +93,13 @@ def tagged(tagger: Tagger, references: Sequence[Conversation]) -> list[tuple]:
     return list(zip(references, tagger.pipe(map(whole_turns, references)), strict=True))
 
 
-def by_source(tagger: Tagger, sources: dict, form: Callable = lambda c: c) -> dict[str, Scored]:
-    pairs = {name: tagged(tagger, list(map(form, own))) for name, own in sources.items()}
+def by_source(
+    taggers: Tagger | dict[str, Tagger], sources: dict, form: Callable = lambda c: c
+) -> dict[str, Scored]:
+    """All sources together, then each alone. There may be a tagger for each source."""
+    if isinstance(taggers, Tagger):
+        taggers = dict.fromkeys(sources, taggers)
+    pairs = {name: tagged(taggers[name], list(map(form, own))) for name, own in sources.items()}
     pairs = {"All": [pair for own in pairs.values() for pair in own], **pairs}
     return {name: Scored(own) for name, own in pairs.items()}
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from cards import add_card_flag, publish
-from general import Scored, main_table, read_split, shown, tagged
+from general import Scored, by_source, main_table, read_split, shown, tagged
 
 import dialact
 from dialact.bundle.bundled import find_model
@@ -79,16 +79,11 @@ def comparison(data: Path, work: Path, kinds: list[str]) -> Benchmark:
 def held_out(data: Path, work: Path, split: str) -> list[Benchmark]:
     sources = read_split(data, split)
     folds = {source: dialact.load(work / f"all-without-{source}") for source in sources}
-    following = dict(zip(sources, [*sources][1:] + [*sources][:1], strict=True))
-
-    def scored(fold: dict[str, str], form=lambda c: c) -> dict[str, Scored]:
-        pairs = {s: tagged(folds[fold[s]], list(map(form, own))) for s, own in sources.items()}
-        pairs = {"All": [pair for own in pairs.values() for pair in own], **pairs}
-        return {name: Scored(own) for name, own in pairs.items()}
-
-    itself = {source: source for source in sources}
-    rows = main_table(scored(itself), scored(itself, lower))
-    seen = ["DER if trained on", *(shown(own.rates["der"]) for own in scored(following).values())]
+    models = list(folds.values())
+    following = dict(zip(sources, models[1:] + models[:1], strict=True))
+    rows = main_table(by_source(folds, sources), by_source(folds, sources, lower))
+    trained_on = by_source(following, sources).values()
+    seen = ["DER if trained on", *(shown(own.rates["der"]) for own in trained_on)]
     text = (
         "What to expect in a new domain, from `benchmarks/leave_one_out.py`. A row's model never "
         f"saw that source, and is scored on its `{split}` split. These are short runs of the same "

@@ -55,8 +55,14 @@ def find_model(choice: Choice = None, tagset: str | None = None) -> Path:
             f"{f'{VARIABLE}: ' * (choice is None)}{given} is not a folder, nor a bundled model. "
             f"Give {' or '.join(BUNDLED)}, or a model folder made by `dialact train`."
         )
-    other = bundled_with(tagset) if choice is None else None
-    return bundled_folder(other) if other and tagset not in read_manifest(folder).heads else folder
+    other = stand_in(choice, tagset)
+    return other if other and tagset not in read_manifest(folder).heads else folder
+
+
+def stand_in(choice: Choice, tagset: str | None) -> Path | None:
+    """The bundled model for a tag set that the default model lacks. A chosen model has none."""
+    name = bundled_with(tagset) if choice is None else None
+    return bundled_folder(name) if name else None
 
 
 def reachable(choice: Choice = None) -> dict[str, Head]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from dialact.batch import local
 from dialact.batch.run import FAILED, Runner, tag_tree
 from dialact.batch.worker import ArchiveSettings
-from dialact.bundle.bundled import find_model, portable
+from dialact.bundle.bundled import portable
 from dialact.bundle.manifest import fingerprint
 from dialact.cli import inputs
 from dialact.core.errors import DialactError
@@ -57,8 +57,8 @@ def _job(options: Namespace) -> ArchiveSettings:
         )
     if source.resolve().is_relative_to(named.resolve()):
         raise DialactError(f"{named} holds the inputs, which could be overwritten. Name another.")
-    tagger, folder = inputs.tagger(options), find_model(options.model, options.tagset)
-    reading = inputs.reading(options)
+    folder = inputs.model_folder(options)
+    tagger, reading = inputs.tagger(options, folder), inputs.reading(options)
     check_options(reading)
     return ArchiveSettings(
         source.absolute(),

@@ -27,13 +27,18 @@ def add_model_flags(parser: ArgumentParser) -> None:
     add("--keep-segments", action="store_true", help="label each row as one segment")
 
 
-def tagger(options: Namespace) -> "Tagger":
-    """The model that --model and --tagset choose, once it is known to have that tag set."""
+def model_folder(options: Namespace) -> Path:
+    """The model that --model and --tagset choose."""
     from dialact.bundle.bundled import find_model
+
+    return find_model(options.model, options.tagset)
+
+
+def tagger(options: Namespace, folder: Path | None = None) -> "Tagger":
+    """That model, loaded, once it is known to have the tag set."""
     from dialact.runtime.tagger import load
 
-    folder = find_model(options.model, options.tagset)
-    loaded = load(folder, threads=getattr(options, "threads", None))
+    loaded = load(folder or model_folder(options), threads=getattr(options, "threads", None))
     loaded.pipe([], tagset=options.tagset)
     return loaded
 

@@ -99,7 +99,7 @@ def _count_confidence(counts: Counts, reference: Conversation, prediction: Conve
 
 
 def is_right(act: str | None, wanted: Sequence[str | None]) -> bool:
-    """A predicted act is right if it is the reference's act for most of its scored words."""
+    """An act is right for some words if the other side gives it to most of the scored ones."""
     return 2 * wanted.count(act) > len(wanted) - wanted.count(UNCHECKED)
 
 

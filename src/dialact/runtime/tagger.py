@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 
-from dialact.bundle.bundled import BUNDLED, bundled_folder, bundled_with, find_model
+from dialact.bundle.bundled import BUNDLED, bundled_with, find_model, stand_in
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.runtime.carry import carry
@@ -36,8 +36,8 @@ class Tagger:
             raise DialactError(f"threads is {threads}, but must be at least 1")
         self._threads = threads or default_threads()
         self._predictors = labellers(find_model(model))
-        self._chosen = model is not None
-        self._bundled = cache(lambda name: labellers(bundled_folder(name)))
+        self._choice = model
+        self._labellers_in = cache(labellers)
 
     @property
     def tagsets(self) -> tuple[str, ...]:
@@ -77,10 +77,10 @@ class Tagger:
     def _labeller(self, tagset: str | None) -> Labeller:
         if tagset is None or tagset in self._predictors:
             return self._predictors[tagset or self.tagsets[0]]
+        if folder := stand_in(self._choice, tagset):
+            return self._labellers_in(folder)[tagset]
         owner = bundled_with(tagset)
-        if owner and not self._chosen:
-            return self._bundled(owner)[tagset]
-        others = () if self._chosen else (name for own in BUNDLED.values() for name in own)
+        others = (name for own in BUNDLED.values() for name in own if stand_in(self._choice, name))
         raise DialactError(
             f"unknown tag set {tagset!r} for this model. "
             f"Choose from {', '.join(dict.fromkeys((*self.tagsets, *others)))}."
