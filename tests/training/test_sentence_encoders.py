@@ -11,7 +11,7 @@ from processes import without_extras
 from toy import TALK, learned, write_data
 
 from dialact.runtime.classify import decode
-from dialact.text.sentences import split, word_tokenizer
+from dialact.text.sentences import lower_tokens, split, word_tokenizer
 from dialact.training.architectures import ARCHITECTURES, resolve
 from dialact.training.optimisers import make_optimiser
 from dialact.training.sentence.encoders import WordEncoder
@@ -152,6 +152,7 @@ def test_the_crf_agrees_with_a_sum_over_every_path(seed, length):
 def test_text_settings(cased, punctuation, tokens):
     text = "Uh-huh, I don’t think it's gonna cost 1,000 o'clock..."
     assert split(word_tokenizer((), cased, punctuation), text) == tokens.split()
+    assert lower_tokens(text) == split(word_tokenizer((), cased=False, punctuation=True), text)
 
 
 def test_the_vocabulary_counts_four_special_tokens_and_sentences_are_cut_and_padded():

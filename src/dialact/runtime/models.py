@@ -15,6 +15,7 @@ from dialact.runtime.classify import Classifier
 from dialact.runtime.predict import ACTS, CODINGS, Network, Predictor, Remembering
 from dialact.runtime.saved_model import SavedModel
 from dialact.runtime.session import Session
+from dialact.runtime.stored_tokenizer import IS_VERSION_1, open_tokenizer
 from dialact.text.sentences import encode
 from dialact.text.tokens import Floats, Ints
 
@@ -29,7 +30,7 @@ def labellers(folder: Path) -> dict[str, Labeller]:
     manifest, files = open_model(folder)
     heads, task = manifest.heads, manifest.task
     try:
-        session, tokenizer = Session(files[GRAPH]), Tokenizer.from_buffer(files[TOKENIZER])
+        session, tokenizer = Session(files[GRAPH]), open_tokenizer(files[TOKENIZER])
         if isinstance(task, Joint):
             return {**_predictors(heads, task, session, tokenizer)}
         [(name, head)] = heads.items()
@@ -83,6 +84,11 @@ def _classifier(
     outside = None
     if task.extra:
         require("tensorflow", f"the model {folder}")
+        if IS_VERSION_1:  # it no longer gives the text of a token
+            raise DialactError(
+                f"the model {folder} needs tokenizers older than 1.0. Install the tensorflow "
+                'extra: pip install ".[tensorflow]" in a clone of dialact.'
+            )
         outside = SavedModel(folder / ENCODER, tokenizer)
 
     def network(texts: Sequence[str]) -> Floats:

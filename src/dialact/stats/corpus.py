@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 from dialact.core.conversation import Conversation
-from dialact.text.sentences import sentences, split, word_tokenizer
+from dialact.text.sentences import lower_tokens, sentences
 
 _VOCABULARIES = (100, 200, 400, 800, 1600, 2500, 5000, 10_000, 20_000)
 _LENGTHS = (5, 10, 15, 20, 25, 30, 40, 50, 100)
@@ -14,9 +14,8 @@ _LENGTHS = (5, 10, 15, 20, 25, 30, 40, 50, 100)
 
 def describe_corpus(splits: Mapping[str, Sequence[Conversation]]) -> dict[str, Any]:
     """Tokens are those of the sentence encoders. Coverage is of the first split."""
-    tokenizer = word_tokenizer((), cased=False, punctuation=True)
     tokens = {
-        name: [split(tokenizer, text) for c in conversations for text in sentences(c)[0]]
+        name: [lower_tokens(text) for c in conversations for text in sentences(c)[0]]
         for name, conversations in splits.items()
     }
     everything = [sentence for part in tokens.values() for sentence in part]

@@ -1,5 +1,7 @@
 """A conversation's segments as single sentences, and their tokens."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -60,6 +62,14 @@ def split(tokenizer: Tokenizer, text: str) -> list[str]:
     """The tokens that a word tokenizer looks up, whether or not it knows them."""
     cleaned = tokenizer.normalizer.normalize_str(text)
     return [token for token, _ in tokenizer.pre_tokenizer.pre_tokenize_str(cleaned)]
+
+
+def lower_tokens(text: str) -> list[str]:
+    """What `split` gives in lower case with punctuation, for counting.
+
+    Version 1 of `tokenizers` cannot split. Python differs only in splitting at combining marks.
+    """
+    return re.findall(_TOKEN, unicodedata.normalize("NFKC", text).replace("\u2019", "'").lower())
 
 
 def encode(tokenizer: Tokenizer, texts: Sequence[str]) -> tuple[Ints, Ints]:
