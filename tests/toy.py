@@ -19,7 +19,7 @@ RECIPE = "window = 32\nbatch = 8\nlearning_rate = 5e-3\n"
 TALK = "A: I like tea. Do you like jazz?\nB: uh-huh i like rain do you like maps\n"
 
 
-def write_base(folder, family="bert"):
+def write_base(folder, family="bert", layers=1):
     known = [*SPECIAL.values(), *THINGS, *"i like do you uh huh - , . ?".split()]  # noqa: SIM905
     tokenizer = Tokenizer(models.WordPiece({w: i for i, w in enumerate(known)}, unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.BertNormalizer()
@@ -35,7 +35,7 @@ def write_base(folder, family="bert"):
         family,
         vocab_size=len(known),
         hidden_size=32,
-        num_hidden_layers=1,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         pad_token_id=1,
         **sizes,

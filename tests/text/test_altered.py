@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -7,6 +8,7 @@ from strategies import conversation, turns
 
 from dialact import Conversation
 from dialact.text.altered import ALTERED, captioned, recognised, texted, typed, without_speakers
+from dialact.text.heard import heard
 
 TALK = conversation("A sd Uh, I, I saw th-, the <Noise> -", "B b Uh-huh.", "A +sd big dog.")
 
@@ -56,3 +58,13 @@ def test_texts_have_slang_and_emoji_within_their_segments():
     assert {tuple(segment.act for segment in form) for form in forms} == {("ft", "bd")}
     words = {word.text for form in forms for word in form.words}
     assert {"thx", "np"} <= words and not all(map(str.isascii, words))
+
+
+def test_heard_text_has_a_recognisers_spellings_and_about_a_fifth_wrong():
+    forms = [heard(TALK, seed) for seed in range(60)]
+    words = {word.text for form in forms for word in form.words}
+    assert {"um", "mhm", "dog"} <= words and all(re.fullmatch("[a-z]+(-huh)?", w) for w in words)
+    assert {any(segment.resumed for segment in form) for form in forms} == {True, False}
+    said = conversation(*(f"A sd {' '.join(f'w{i}x{j}' for j in range(8))}" for i in range(60)))
+    kept = [len({w.text for w in heard(said, seed).words}) / 480 for seed in range(20)]
+    assert 0.1 < 1 - sum(kept) / 20 < 0.25 and max(kept) - min(kept) > 0.05

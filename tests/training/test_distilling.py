@@ -17,8 +17,9 @@ from dialact.training import teacher
 from dialact.training.architectures import resolve
 from dialact.training.data import load_groups
 from dialact.training.joint.batches import _weighted
-from dialact.training.mix import load_mix
-from dialact.training.run import make_job
+from dialact.training.joint.shrink import shrink
+from dialact.training.mix import load_mix, weigh_groups
+from dialact.training.run import export, fit_job, make_job
 
 TOY = {"window": 32, "batch": 8, "learning_rate": 5e-3}
 FLAGS = [part for key, value in TOY.items() for part in ("--set", f"{key}={value}")]
@@ -135,3 +136,61 @@ def test_an_own_codebook_may_have_groups(cli, tiny_model):
     }
     Path("mine.csv").write_text(Path("mine.csv").read_text() + "\nA,Right.,nod,social")
     cli("train", "mine.csv", "-o", "model").assert_refused("'nod'", "response and social")
+
+
+@pytest.fixture
+def heads(cli):
+    """Two heads' data, and a teacher who knows the first and takes its nods for statements."""
+    write_data(Path("data/first"))
+    write_data(Path("data/second"), acts=("q", "s", "b"))
+    Path("data/second/corpus.json").write_text(json.dumps({"tagset": "second"}))
+    write_data(Path("swapped"), acts=("ask", "nod", "tell"))
+    base = write_base(Path("base"))
+    assert not cli("train", "swapped", "--base", base, *FLAGS, "-o", "teacher").status
+    return {"base": str(base), "data": [["first"], ["second"]], "teacher": "teacher"}
+
+
+def test_a_teacher_softens_the_labels_of_the_heads_that_it_has(heads):
+    settings = resolve(TOY | heads | {"teacher_weight": 0.75, "mix": {"second": 0.5}, "lower": 0})
+    groups = weigh_groups(load_groups([Path("data")], settings.data), settings)
+    assert [len([*_weighted(group, 0), *_weighted(group, 1)]) for group in groups] == [24, 12]
+    job = make_job(groups, settings)
+    examples = [example for batch in job.batches(0) for example in batch]
+    assert {(e.group, e.chances is None) for e in examples} == {(0, False), (1, True)}
+    taught = [example for example in examples if not example.group]
+    acts = np.concatenate([e.acts[:, 0] for e in taught])
+    chances = np.concatenate([e.chances[e.chains] for e in taught])
+    means = np.array([chances[acts == act].mean(axis=0) for act in range(3)])  # ask, nod, tell
+    wanted = np.array([[1, 0, 0], [0, 0.25, 0.75], [0, 0.75, 0.25]])
+    assert means == pytest.approx(wanted, abs=0.05)
+    ends = np.concatenate([e.ends for e in taught if e.ends is not None])
+    assert (ends != ends.round()).mean() > 0.5 and 0.2 < (ends > 0.5).mean() < 0.5
+
+    export(job, fit_job(job, Path("checkpoint")), Path("student"))
+    tagger, talk = dialact.load("student"), dialact.Conversation.from_turns([("A", "I like tea.")])
+    assert [tagger.tag(talk, tagset=name)[0].act for name in tagger.tagsets] == ["nod", "s"]
+    assert "75% of each label" in Path("student/README.md").read_text()
+
+
+def test_shrinking_drops_the_units_that_do_least(cli):
+    base = write_base(Path("base"))
+    job = make_job(load_groups([write_data(Path("data"))], ()), resolve(TOY | {"base": str(base)}))
+    [layer], samples = job.model.encoder.encoder.layer, job._samples()
+    with torch.no_grad():  # every second unit is constant, and not zero
+        layer.intermediate.dense.weight[::2] = 0
+        layer.intermediate.dense.bias[::2] = 1
+    inputs = [torch.from_numpy(array) for array in samples[0].values()]
+    before = job.model.eval()(*inputs)
+    shrink(job.model, 0, 32, samples)
+    assert layer.output.dense.weight.shape == (32, 32)
+    assert torch.allclose(job.model(*inputs), before, atol=1e-5)
+
+
+def test_a_smaller_student_is_exported_and_can_be_adapted(cli):
+    base, data = write_base(Path("base"), layers=3), write_data(Path("data"))
+    smaller = "--set", "keep_layers=2", "--set", "keep_units=24"
+    assert not cli("train", data, "--base", base, *FLAGS, *smaller, "-o", "small").status
+    records = cli("tag", "--model", "small", "--format", "jsonl", stdin=TALK).records
+    assert [record["act"] for record in records] == ["tell", "ask", "nod", "tell", "ask"]
+    again = "train", data, "--base", "small", *FLAGS[:2], "-o", "smaller"
+    cli(*again, "--set", "keep_layers=3").assert_refused("2 layers of 24")

@@ -115,6 +115,10 @@ def _training(manifest: Manifest) -> str:
     origin = "" if base == "random" else f", on {escaped(base)}"
     taught = sum(head.get("taught_words", 0) for head in data)
     teacher = f"It also learned from a teacher's labels for {taught:,} more words.\n" * bool(taught)
+    if share := settings.get("teacher_weight"):
+        teacher += (
+            f"Where its teacher has the tag set, {share:.0%} of each label was the teacher's.\n"
+        )
     rows = (
         (head["tagset"], f"{head['conversations']:,}", f"{head['segments']:,}") for head in data
     )

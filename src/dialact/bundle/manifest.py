@@ -14,9 +14,9 @@ from dialact.text.normalise import Style
 from dialact.text.tokens import Vocabulary
 from dialact.text.windows import Windows
 
-# Version 3 lacks sources, groups and benchmarks, and version 2 given_temperature too. Version 1
-# is the joint task, with default coding and windows.
-FORMAT_VERSION = 4
+# Version 4 lacks pause_weight, version 3 sources, groups and benchmarks too, and version 2
+# given_temperature. Version 1 is the joint task, with default coding and windows.
+FORMAT_VERSION = 5
 MANIFEST, GRAPH, TOKENIZER, CARD = "manifest.json", "model.onnx", "tokenizer.json", "README.md"
 ENCODER = "encoder"  # a folder, for an encoder that cannot be part of the graph
 
@@ -51,10 +51,13 @@ class Joint:
     threshold: float
     coding: str
     memory: tuple[int, int] | None  # its layers and width, if windows pass one on
+    pause_weight: float = 0.0  # how far pauses between timed words sway the cuts
 
     def __post_init__(self) -> None:
         if not (0 < self.threshold < 1 and self.coding in ("pooled", "tags")):
             raise ValueError("the threshold or the coding is out of range")
+        if not 0 <= self.pause_weight <= 10:
+            raise ValueError("the pause_weight is out of range")
 
     def fields(self) -> dict[str, Any]:
         return {"task": "joint", **asdict(self)}
@@ -72,6 +75,7 @@ class Joint:
             float(fields["threshold"]),
             fields.get("coding", "pooled"),
             (int(memory[0]), int(memory[1])) if memory else None,
+            float(fields.get("pause_weight", 0)),
         )
 
 

@@ -72,6 +72,7 @@ def _predictors(
             task.threshold,
             head.given_temperature,
             head.groups,
+            task.pause_weight,
         )
         for name, head in heads.items()
     }

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from dialact.core.conversation import Conversation, Segment, Word
 from dialact.text.coding import Piece, cut, given_pieces
+from dialact.text.pauses import pause_evidence
 from dialact.text.tokens import Featuriser, Floats, Ints, PaperFeaturiser, Tokens
 from dialact.text.windows import Windows, blend_weights, stack, window
 
@@ -59,6 +60,7 @@ class Predictor:
     threshold: float = 0.5
     given_temperature: float = 1.0
     groups: Mapping[str, str] = field(default_factory=dict)
+    pause_weight: float = 0.0
     map: Callable[..., Iterator[Any]] = map
 
     def __call__(self, conversation: Conversation, keep_segments: bool = False) -> Conversation:
@@ -78,8 +80,9 @@ class Predictor:
         ends[[*_long_silences(words, self.longest_silence), *(stop - 1 for stop in stops)]] = True
         return list(ends.tolist())
 
-    def _end_odds(self, words: Sequence[Word], scores: WordScores) -> WordScores:
-        return scores[:, END]
+    def _end_odds(self, words: Sequence[Word], scores: WordScores) -> NDArray[np.floating]:
+        odds = scores[:, END]
+        return odds + self.pause_weight * pause_evidence(words) if self.pause_weight else odds
 
     @property
     def longest_silence(self) -> int:
@@ -132,7 +135,7 @@ class Predictor:
 class PaperPredictor(Predictor):
     """For a head with one tag a word, where an act is read from its last word alone."""
 
-    def _end_odds(self, words: Sequence[Word], scores: WordScores) -> WordScores:
+    def _end_odds(self, words: Sequence[Word], scores: WordScores) -> NDArray[np.floating]:
         odds: WordScores = scores[:, ACTS:].max(axis=1) - scores[:, INSIDE]
         return odds
 

@@ -1,19 +1,18 @@
-"""Several folders of data that train one head, each with a weight, and a teacher's labels."""
+"""Several folders of data, each with a weight, and a teacher's labels."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from dialact.bundle.bundled import find_model
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.corpora.prepare import UNLABELLED
 from dialact.formats.source import Options
 from dialact.formats.transcript import open_transcript
 from dialact.training.about import About, read_about
-from dialact.training.data import Dataset, hold_out, load_splits, make_dataset
+from dialact.training.data import Dataset, Group, hold_out, load_splits, make_dataset
 from dialact.training.settings import JointSettings
-from dialact.training.teacher import Teacher
+from dialact.training.teacher import teachers_for
 
 
 def load_mix(data: Path, settings: JointSettings, reading: Options | None) -> Dataset:
@@ -41,16 +40,23 @@ def load_mix(data: Path, settings: JointSettings, reading: Options | None) -> Da
     dataset = replace(
         make_dataset(train, val, [], About(next(iter(tagsets), None), credits)), weights=weights
     )
-    return _with_teacher(dataset, data, settings, reading) if settings.teacher else dataset
+    return _with_teacher(dataset, data, settings, reading) if settings.unlabelled else dataset
+
+
+def weigh_groups(groups: list[Group], settings: JointSettings) -> list[Group]:
+    """The groups of `data`, each with the weight that `mix` gives its first folder."""
+    weighed = []
+    for (first, *others), (name, *_) in zip(groups, settings.data, strict=True):
+        weights = dict.fromkeys((c.id for c in first.train), dict(settings.mix).get(name, 1))
+        weighed.append((replace(first, weights=weights), *others))
+    return weighed
 
 
 def _with_teacher(
     dataset: Dataset, data: Path, settings: JointSettings, reading: Options | None
 ) -> Dataset:
-    teacher = Teacher(find_model(settings.teacher), dataset.tagset)
-    if list(teacher.predictor.names) != list(dataset.names):
-        differing = ", ".join(sorted(teacher.predictor.names.keys() ^ dataset.names.keys()))
-        raise DialactError(f"the teacher and the labelled data differ in the acts {differing}")
+    [teacher] = teachers_for([dataset], settings.teacher)
+    assert teacher
     held_out = {_spelled(conversation) for conversation in dataset.val}
     taught: list[Conversation] = []
     for name, words in settings.unlabelled:
@@ -59,8 +65,7 @@ def _with_teacher(
         found = (c for path in paths for c in open_transcript(path, reading))
         fresh = (_named(f"{name}/{UNLABELLED}", c) for c in found if _spelled(c) not in held_out)
         taught += teacher.label(_up_to(words, fresh), name)
-    credits = tuple(dict.fromkeys((*dataset.credits, *teacher.credits)))
-    return replace(dataset, train=[*dataset.train, *taught], credits=credits, taught=len(taught))
+    return replace(dataset, train=[*dataset.train, *taught], taught=len(taught))
 
 
 def _up_to(words: float, conversations: Iterable[Conversation]) -> list[Conversation]:

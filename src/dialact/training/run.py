@@ -30,11 +30,12 @@ from dialact.training.devices import best_device
 from dialact.training.joint.adapt import AdaptedJob
 from dialact.training.joint.job import JointJob
 from dialact.training.loop import Trainable, fit, say
-from dialact.training.mix import load_mix
+from dialact.training.mix import load_mix, weigh_groups
 from dialact.training.partial import labels
 from dialact.training.scoring import score
 from dialact.training.sentence.job import SentenceJob
 from dialact.training.settings import Settings
+from dialact.training.teacher import teacher_credits
 
 Job = JointJob | SentenceJob  # a model with its data
 # Each kind of job, by the name that an architecture's row gives.
@@ -65,8 +66,10 @@ def train(
 
 
 def _load(data: Sequence[Path], settings: Any, reading: Options) -> list[Group]:
-    if not getattr(settings, "mix", ()):
-        return load_groups(data, getattr(settings, "data", ()), reading)
+    folders, mix = getattr(settings, "data", ()), getattr(settings, "mix", ())
+    if folders or not mix:
+        groups = load_groups(data, folders, reading)
+        return weigh_groups(groups, settings) if mix else groups
     if len(data) > 1:
         raise DialactError("mix names folders inside DATA, so give one DATA folder")
     return [(load_mix(data[0], settings, reading),)]
@@ -109,6 +112,8 @@ def export(job: Job, progress: Progress, output: Path) -> Manifest:
         *(credit for dataset in job.datasets for credit in dataset.credits),
         *job.origin.credits,
     )
+    if teacher := getattr(job.settings, "teacher", ""):
+        credits += tuple(teacher_credits(teacher))
     cuts = job.learned_cuts
     with staged(output) as folder:
         folder.mkdir()

@@ -29,6 +29,10 @@ _RANGES = {
     "whole_words": (0, 100_000),
     "validation_words": (1, 2**31),
     "checkpoint_seconds": (0, 2**31),
+    "teacher_weight": (0, 1),
+    "keep_layers": (0, 1000),
+    "keep_units": (0, 65_536),
+    "pause_weight": (0, 10),
     "overlap": (0, 0.9),
     "threshold": (0.01, 0.99),
     "vocabulary": (5, 10**7),
@@ -57,7 +61,14 @@ _CHOICES = {
 # Each setting's old spelling, which recipes and stored models may still use.
 RENAMED = {"products": "matmul_precision"}
 # These leave the weights as they are, so a run can resume after they change.
-_APART_FROM_WEIGHTS = ("checkpoint_seconds", "overlap", "threshold", "quantise", "memory")
+_APART_FROM_WEIGHTS = (
+    "checkpoint_seconds",
+    "overlap",
+    "threshold",
+    "pause_weight",
+    "quantise",
+    "memory",
+)
 
 
 @dataclass(frozen=True)
@@ -123,17 +134,25 @@ class JointSettings(Settings):
     mix: tuple[tuple[str, float], ...] = ()
     teacher: str = ""
     unlabelled: tuple[tuple[str, float], ...] = ()
+    teacher_weight: float = 0.0
+    keep_layers: int = 0
+    keep_units: int = 0
     overlap: float = 0.25
     threshold: float = 0.5
+    pause_weight: float = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.single_tag and self.data:
             raise DialactError("single_tag makes one head, so cannot go with `data`")
-        if self.mix and self.data:
-            raise DialactError("mix makes one head, so cannot go with `data`")
-        if bool(self.teacher) != bool(self.unlabelled) or (self.teacher and not self.mix):
-            raise DialactError("teacher and unlabelled need each other, and mix for the labels")
+        if self.data and not dict(self.mix).keys() <= {group[0] for group in self.data}:
+            raise DialactError("with `data`, mix can only name the first folder of each group")
+        if bool(self.teacher) != bool(self.unlabelled or self.teacher_weight):
+            raise DialactError("teacher, and unlabelled or teacher_weight, need each other")
+        if self.unlabelled and (self.data or not self.mix):
+            raise DialactError("unlabelled needs mix for the labelled data, without `data`")
+        if self.pause_weight and self.coding != "pooled":
+            raise DialactError("pause_weight needs the coding pooled")
         if self.teacher and (self.coding != "pooled" or self.single_tag):
             raise DialactError("a teacher needs the coding pooled, without single_tag")
         if not self.alterations or not set(self.alterations) <= ALTERED.keys():

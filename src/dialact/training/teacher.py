@@ -1,15 +1,15 @@
-"""A larger model's labels for unlabelled conversations, with its doubts, for a smaller to learn."""
+"""A larger model's labels, with its doubts, for a smaller one to learn."""
 
 import io
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
+from dialact.bundle.bundled import find_model
 from dialact.bundle.credits import Credit
 from dialact.bundle.manifest import fingerprint, read_manifest
 from dialact.core.conversation import Conversation, Segment
@@ -19,8 +19,9 @@ from dialact.corpora.download import cache, cache_key
 from dialact.runtime.models import labellers
 from dialact.runtime.predict import END, Predictor, WordScores, pool
 from dialact.runtime.tagger import cores
-from dialact.text.coding import cut
+from dialact.text.coding import Piece, cut, given_pieces
 from dialact.text.tokens import Floats
+from dialact.training.data import Dataset
 
 _CONVERSATIONS_A_FILE = 64
 
@@ -36,19 +37,13 @@ class Taught(Segment):
 class Teacher:
     """Its scores are kept in the cache, so that a run which is stopped need not label again."""
 
-    def __init__(self, folder: Path, tagset: str) -> None:
-        predictor = labellers(folder).get(tagset)
-        if type(predictor) is not Predictor:
-            raise DialactError(
-                f"the teacher {folder} must be a model that finds segments, with the coding "
-                f"pooled and the tag set {tagset}. Train one on the same labels."
-            )
-        self.folder, self.predictor = folder, predictor
+    def __init__(self, predictor: Predictor, fingerprint: str) -> None:
+        self.predictor, self._fingerprint = predictor, fingerprint
 
-    @property
-    def credits(self) -> list[Credit]:
-        sources = read_manifest(self.folder).sources
-        return [replace(c, role="teacher") if c.role == "encoder" else c for c in sources]
+    def opinion(self, conversation: Conversation) -> tuple[Floats, Floats]:
+        """Its probability for an end after each word, and for each act in each given chain."""
+        scores = self._scores([conversation])
+        return _end_chances(scores), _act_chances(scores, given_pieces(conversation))
 
     def label(self, conversations: Sequence[Conversation], title: str) -> Iterator[Conversation]:
         words = sum(len(c.words) for c in conversations)
@@ -63,12 +58,11 @@ class Teacher:
     def _scores(self, conversations: Sequence[Conversation]) -> WordScores:
         predictor = self.predictor
         said = [[(s.speaker, s.text) for s in c] for c in conversations]
-        key = cache_key(fingerprint(self.folder), list(predictor.names), said)
+        key = cache_key(self._fingerprint, list(predictor.names), said)
         if not (path := cache() / "taught" / f"{key}.npy").exists():
-            with ThreadPoolExecutor(cores()) as threads:
-                parts = threads.map(
-                    lambda c: predictor.scores(predictor.featuriser(c.words)), conversations
-                )
+            with ThreadPoolExecutor(cores()) as threads, ThreadPoolExecutor(cores()) as feeders:
+                score = replace(predictor, map=threads.map).scores
+                parts = feeders.map(lambda c: score(predictor.featuriser(c.words)), conversations)
                 np.save(saved := io.BytesIO(), np.concatenate(list(parts)))
             with staged(path) as scratch:
                 scratch.write_bytes(saved.getvalue())
@@ -78,9 +72,7 @@ class Teacher:
     def _taught(self, conversation: Conversation, scores: WordScores) -> Conversation:
         words, acts = conversation.words, list(self.predictor.names)
         pieces = cut(words, self.predictor.ends(words, scores, ()))
-        logits = pool(scores, pieces)
-        chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
-        ends = 1 / (1 + np.exp(-scores[:, END].astype(np.float32).clip(-30, 30)))
+        chances, ends = _act_chances(scores, pieces), _end_chances(scores)
         segments = (
             Taught(
                 words[start:stop],
@@ -92,6 +84,42 @@ class Teacher:
             for start, stop, chain, resumed in pieces
         )
         return Conversation(conversation.id, tuple(segments))
+
+
+def teachers_for(datasets: Sequence[Dataset], model: str) -> list[Teacher | None]:
+    """For each dataset, the model's head for its tag set, if it has one. Some dataset must."""
+    heads = labellers(folder := find_model(model))
+    teachers: list[Teacher | None] = []
+    for dataset in datasets:
+        head = heads.get(dataset.tagset)
+        if type(head) is not Predictor:
+            teachers.append(None)
+        elif list(head.names) == list(dataset.names):
+            teachers.append(Teacher(head, fingerprint(folder)))
+        else:
+            differing = ", ".join(sorted(head.names.keys() ^ dataset.names.keys()))
+            raise DialactError(f"the teacher and the labelled data differ in the acts {differing}")
+    if not any(teachers):
+        raise DialactError(
+            f"the teacher {folder} must be a model that finds segments, with the coding pooled and "
+            f"the tag set {' or '.join(d.tagset for d in datasets)}. Train one on the same labels."
+        )
+    return teachers
+
+
+def teacher_credits(model: str) -> list[Credit]:
+    sources = read_manifest(find_model(model)).sources
+    return [replace(c, role="teacher") if c.role == "encoder" else c for c in sources]
+
+
+def _end_chances(scores: WordScores) -> Floats:
+    return 1 / (1 + np.exp(-scores[:, END].astype(np.float32).clip(-30, 30)))
+
+
+def _act_chances(scores: WordScores, pieces: list[Piece]) -> Floats:
+    logits = pool(scores, pieces)
+    chances: Floats = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+    return chances
 
 
 def soft_ends(conversation: Conversation, ends: Floats) -> Floats:

@@ -18,11 +18,12 @@ from dialact.text.tokens import Vocabulary
 from dialact.training.about import Origin
 from dialact.training.checks import inner_cuts
 from dialact.training.data import Dataset, Group, first_words
-from dialact.training.joint.batches import Segmenter, epoch_batches
+from dialact.training.joint.batches import epoch_batches
 from dialact.training.joint.job import JointJob
 from dialact.training.joint.loss import by_act
 from dialact.training.joint.model import JointModel, word_table
 from dialact.training.joint.probe import fit_probe
+from dialact.training.joint.targets import Guides, Segmenter
 from dialact.training.joint.unfused import unfuse
 from dialact.training.loop import say
 from dialact.training.partial import IGNORED
@@ -47,11 +48,14 @@ class AdaptedJob(JointJob):
             [tuple(map(_with_lone_rows_as_talks, group)) for group in groups], settings, device
         )
         self.origin = Origin(self._name, self._base.sources)
-        self.segmenters = [self._segmenter(group[0]) for group in groups]
+        self.guides = [
+            own._replace(segmenter=self._segmenter(group[0]))
+            for own, group in zip(self.guides, groups, strict=True)
+        ]
 
     def prepare(self, fresh: bool) -> None:
         super().prepare(fresh)
-        if any(self.segmenters):
+        if any(own.segmenter for own in self.guides):
             say("The rows are hardly ever cut inside a turn, so the base model's cuts are kept.")
         for number, group in enumerate(self.groups if fresh else ()):
             for place, dataset in enumerate(group):
@@ -71,7 +75,7 @@ class AdaptedJob(JointJob):
         self.model.eval()
         with torch.no_grad():
             for copy in range(_PROBED_COPIES):
-                for batch in epoch_batches([sample], [featuriser], [None], self.settings, copy):
+                for batch in epoch_batches([sample], [featuriser], [Guides()], self.settings, copy):
                     states = self.model.head_input(self.model.states(*self._inputs(batch)))
                     for example, tokens in zip(batch, states, strict=True):
                         words = tokens[example.window.positions.tolist()]

@@ -2,46 +2,45 @@
 
 import random
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, pairwise
 
-import numpy as np
+from tqdm import tqdm
 
 from dialact.core.conversation import Conversation
-from dialact.metrics.counts import UNCHECKED
 from dialact.text import conditions
 from dialact.text.altered import ALTERED
-from dialact.text.coding import encode, given_pieces
+from dialact.text.coding import given_pieces
 from dialact.text.tokens import Featuriser
 from dialact.text.windows import FRAME, stretches, window
 from dialact.training.data import Group
 from dialact.training.joint.codings import LEARNING
 from dialact.training.joint.example import Example
 from dialact.training.joint.packing import fill_rows
+from dialact.training.joint.targets import Guides, Targets, targets
 from dialact.training.partial import IGNORED
 from dialact.training.settings import JointSettings
-from dialact.training.teacher import Taught, soft_ends
 
 _FEWEST_STEPS = 50  # an epoch; little data gets smaller batches, or it would hardly train
 _GOLDEN = (5**0.5 - 1) / 2
-
-Segmenter = Callable[[Conversation], Conversation]
 
 
 def epoch_batches(
     groups: Sequence[Group],
     featurisers: Sequence[Featuriser],
-    segmenters: Sequence[Segmenter | None],
+    guides: Sequence[Guides],
     settings: JointSettings,
     epoch: int,
 ) -> list[list[Example]]:
     chance = random.Random(f"{settings.seed}/{epoch}")
     examples: list[Example] = []
-    for number, (group, featuriser, segmenter) in enumerate(
-        zip(groups, featurisers, segmenters, strict=True)
+    for number, (group, featuriser, own) in enumerate(
+        zip(groups, featurisers, guides, strict=True)
     ):
-        for place, versions in enumerate(_weighted(group, epoch)):
+        chosen, title = list(_weighted(group, epoch)), f"Asking the teacher of {group[0].tagset}"
+        shown = tqdm(chosen, title, mininterval=10, delay=10, disable=not own.teacher)
+        for place, versions in enumerate(shown):
             if settings.altered and chance.random() < settings.altered:
                 alter, seed = ALTERED[chance.choice(settings.alterations)], chance.random()
                 versions = tuple(alter(version, seed) for version in versions)
@@ -52,7 +51,9 @@ def epoch_batches(
                 versions = tuple(map(conditions.without_dashes, versions))
             if settings.context == "turn":
                 versions = tuple(map(conditions.closed_turns, versions))
-            examples += _examples(number, group, versions, featuriser, segmenter, settings, chance)
+            if versions[0].words:
+                wanted = targets(group, versions, own)
+                examples += _examples(number, versions[0], wanted, featuriser, settings, chance)
     chance.shuffle(examples)
     if settings.pack:
         rows = fill_rows(examples, lambda example: len(example.window.ids), settings.window)
@@ -74,38 +75,15 @@ def _weighted(group: Group, epoch: int) -> Iterator[tuple[Conversation, ...]]:
 
 def _examples(
     number: int,
-    group: Group,
-    versions: Sequence[Conversation],
+    conversation: Conversation,
+    wanted: Targets,
     featuriser: Featuriser,
-    segmenter: Segmenter | None,
     settings: JointSettings,
     chance: random.Random,
 ) -> Iterator[Example]:
     """Tile one conversation, or each of its turns, with windows."""
-    conversation = versions[0]
-    if not conversation.words:
-        return
     pieces = given_pieces(conversation)
-    lengths = [piece.stop - piece.start for piece in pieces]
-    chains = np.array([piece.chain for piece in pieces], np.int32).repeat(lengths)
-    cut = segmenter(conversation) if segmenter else conversation
-    ends = np.array([tag is not None for tag in encode(cut)], np.float32)
-    both = zip(pieces, conversation, strict=True)
-    taught = {piece.chain: s.chances for piece, s in both if isinstance(s, Taught)}
-    chances = np.stack(list(taught.values())) if taught else None
-    if taught:
-        ends = soft_ends(cut, ends)
-    columns = [
-        {act: i for i, act in enumerate(dataset.names)} | {UNCHECKED: IGNORED} for dataset in group
-    ]
-    acts = np.array(
-        [
-            [column[segment.act or ""] for segment in version.segments]
-            for column, version in zip(columns, versions, strict=True)
-        ],
-        np.int32,
-    ).T.repeat(lengths, axis=0)
-
+    ends, chains, acts, chances = wanted
     hidden = featuriser(conversation.words)
     shown = cache(lambda: featuriser(conversation.words, [piece.stop for piece in pieces]))
     learning = LEARNING[settings.coding]

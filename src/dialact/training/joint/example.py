@@ -15,4 +15,4 @@ class Example:
     ends: Floats | None  # None where the model is shown the boundaries
     chains: Ints
     acts: Ints  # [words, the group's heads]; IGNORED for words that are only context
-    chances: Floats | None = None  # a teacher's, [the conversation's chains, acts]
+    chances: Floats | None = None  # a teacher's, for the first head: [all chains, acts]

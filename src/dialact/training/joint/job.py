@@ -26,7 +26,7 @@ from dialact.training.checks import inner_cuts
 from dialact.training.data import Dataset, Group, first_words
 from dialact.training.devices import autocast
 from dialact.training.export import Sample, export_joint_graph
-from dialact.training.joint.batches import Segmenter, epoch_batches
+from dialact.training.joint.batches import epoch_batches
 from dialact.training.joint.build import build
 from dialact.training.joint.calibrate import temperature, validation_sample
 from dialact.training.joint.codings import LEARNING
@@ -36,10 +36,13 @@ from dialact.training.joint.int8 import check_int8, int8_states
 from dialact.training.joint.masking import choose_hidden, guessing_loss
 from dialact.training.joint.model import JointModel, WithMemory
 from dialact.training.joint.packing import Packed, pack
+from dialact.training.joint.shrink import shrink
+from dialact.training.joint.targets import Guides
 from dialact.training.loop import Scores
 from dialact.training.settings import BigruSettings, JointSettings, XlnetSettings
+from dialact.training.teacher import teachers_for
 
-_TOKENS_A_SAMPLE = 512
+_TOKENS_A_SAMPLE, _TOKENS_TO_SHRINK_BY = 512, 4096
 
 
 class JointJob:
@@ -60,6 +63,10 @@ class JointJob:
         torch.manual_seed(settings.seed)
         words = Counter(word.text for group in groups for c in group[0].train for word in c.words)
         self.model, self.tokenizer, self.vocabulary = self._build(edges[-1], words)
+        self._featurisers = [self._featuriser(group[0]) for group in groups]
+        if settings.keep_layers or settings.keep_units:
+            samples = self._samples(_TOKENS_TO_SHRINK_BY)
+            shrink(self.model, settings.keep_layers, settings.keep_units, samples)
         if settings.guess_weight:
             self.model.add_guesser()
         if settings.matmul_precision == "int8":
@@ -69,16 +76,17 @@ class JointJob:
         self.model.to(device)
         remembers = isinstance(settings, XlnetSettings) and settings.remembers
         self._with_memory = WithMemory(self.model, settings.window) if remembers else None
-        self._featurisers = [self._featuriser(group[0]) for group in groups]
+        self.guides = [Guides()] * len(groups)
+        if share := settings.teacher_weight:
+            teachers = teachers_for([group[0] for group in groups], settings.teacher)
+            self.guides = [Guides(None, teacher, share) for teacher in teachers]
         self._words_a_batch = 1.0
-        # For each group, another model's boundaries, if those are learned in place of its own.
-        self.segmenters: list[Segmenter | None] = [None] * len(groups)
 
     @property
     def learned_cuts(self) -> set[str]:
         """The tag sets whose heads learn to cut as their data does."""
-        pairs = zip(self.groups, self.segmenters, strict=True)
-        return {dataset.tagset for group, borrowed in pairs for dataset in group if not borrowed}
+        pairs = zip(self.groups, self.guides, strict=True)
+        return {dataset.tagset for group, own in pairs for dataset in group if not own.segmenter}
 
     def prepare(self, fresh: bool) -> None:
         for dataset, *_ in self.groups:
@@ -89,9 +97,7 @@ class JointJob:
                 )
 
     def batches(self, epoch: int) -> list[list[Example]]:
-        batches = epoch_batches(
-            self.groups, self._featurisers, self.segmenters, self.settings, epoch
-        )
+        batches = epoch_batches(self.groups, self._featurisers, self.guides, self.settings, epoch)
         self._words_a_batch = sum(len(e.chains) for b in batches for e in b) / max(1, len(batches))
         return batches
 
@@ -211,7 +217,14 @@ class JointJob:
         self.model.to(self.device)
         (folder / GRAPH).write_bytes(graph)
         self.tokenizer.save(str(folder / TOKENIZER), pretty=False)
-        return Joint(self.vocabulary, self.windows, settings.threshold, settings.coding, shape)
+        return Joint(
+            self.vocabulary,
+            self.windows,
+            settings.threshold,
+            settings.coding,
+            shape,
+            settings.pause_weight,
+        )
 
     @property
     def export_may_fail(self) -> bool:
@@ -228,17 +241,17 @@ class JointJob:
     def _build(self, columns: int, words: Counter[str]) -> tuple[JointModel, Tokenizer, Vocabulary]:
         return build(self.settings, columns, words, on_cpu=self.device.type == "cpu")
 
-    def _samples(self) -> list[Sample]:
+    def _samples(self, length: int = _TOKENS_A_SAMPLE) -> list[Sample]:
         """Some windows, long and short, on which to round an export and check it."""
         samples: list[Sample] = []
         size = self.windows.size
         for (dataset, *_), featuriser in zip(self.groups, self._featurisers, strict=True):
-            first = first_words([*dataset.val, *dataset.train], _TOKENS_A_SAMPLE)
+            first = first_words([*dataset.val, *dataset.train], length)
             enough = [word for conversation in first for word in conversation.words]
             for words in (enough, enough[:5]):
                 tokens = featuriser(words)
                 spans = overlapping(len(tokens), size, self.windows.overlap)
-                spans = spans[: max(1, _TOKENS_A_SAMPLE // size)]
+                spans = spans[: max(1, length // size)]
                 ids, features = stack([window(tokens, *span, self.vocabulary) for span in spans])
                 samples.append({"ids": ids, "features": features})
         return samples

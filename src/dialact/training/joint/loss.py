@@ -37,7 +37,7 @@ def pooled_loss(
             own = words[:, head]
             pooled, acts = by_act(own[:, ACTS:], own[:, WEIGHT], example)
             wanted = acts[:, number]
-            if example.chances is not None:
+            if example.chances is not None and not number:
                 wanted = tensor(example.chances[np.unique(example.chains)])
             loss = cross_entropy(pooled, wanted, reduction="sum")
             if example.ends is not None:

@@ -1,0 +1,64 @@
+"""What a model should predict for a conversation: its labels, perhaps softened by a teacher."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dialact.core.conversation import Conversation
+from dialact.metrics.counts import UNCHECKED
+from dialact.text.coding import encode, given_pieces
+from dialact.text.tokens import Floats, Ints
+from dialact.training.data import Group
+from dialact.training.partial import IGNORED
+from dialact.training.teacher import Taught, Teacher, soft_ends
+
+Segmenter = Callable[[Conversation], Conversation]
+
+
+class Guides(NamedTuple):
+    """The other models from which a group learns."""
+
+    segmenter: Segmenter | None = None  # its boundaries are learned in place of the data's
+    teacher: Teacher | None = None
+    teacher_weight: float = 0.0
+
+
+class Targets(NamedTuple):
+    """The first three have a row for each word."""
+
+    ends: Floats
+    chains: Ints
+    acts: Ints  # a column for each head; IGNORED for words that are only context
+    chances: Floats | None  # of the first head's acts, for each chain
+
+
+def targets(group: Group, versions: Sequence[Conversation], guides: Guides) -> Targets:
+    """`versions` are one conversation, as each of the group's datasets labels it."""
+    conversation = versions[0]
+    pieces = given_pieces(conversation)
+    lengths = [piece.stop - piece.start for piece in pieces]
+    chains = np.array([piece.chain for piece in pieces], np.int32).repeat(lengths)
+    cut = guides.segmenter(conversation) if guides.segmenter else conversation
+    ends = np.array([tag is not None for tag in encode(cut)], np.float32)
+    columns = [{act: i for i, act in enumerate(d.names)} | {UNCHECKED: IGNORED} for d in group]
+    acts = np.array(
+        [
+            [column[segment.act or ""] for segment in version.segments]
+            for column, version in zip(columns, versions, strict=True)
+        ],
+        np.int32,
+    ).T.repeat(lengths, axis=0)
+
+    both = zip(pieces, conversation, strict=True)
+    if taught := {piece.chain: s.chances for piece, s in both if isinstance(s, Taught)}:
+        return Targets(soft_ends(cut, ends), chains, acts, np.stack(list(taught.values())))
+    if not guides.teacher:
+        return Targets(ends, chains, acts, None)
+    share, (its_ends, its_acts) = guides.teacher_weight, guides.teacher.opinion(conversation)
+    labels = acts[np.unique(chains, return_index=True)[1], :1]
+    chances = share * its_acts + (1 - share) * (labels == np.arange(its_acts.shape[1]))
+    chances = (chances * (labels != IGNORED)).astype(np.float32)
+    return Targets(
+        (share * its_ends + (1 - share) * ends).astype(np.float32), chains, acts, chances
+    )
