@@ -118,6 +118,9 @@ def run(options: argparse.Namespace) -> None:
     options.work.mkdir(parents=True, exist_ok=True)
     os.chdir(options.work)
     build.prepare(archives)
+    if options.only:
+        train(options.model, options.only, options.set)
+        return
     for stage in () if options.card_only else build.stages:
         train(options.model, stage, options.set)
         if stage == options.until:
@@ -138,6 +141,9 @@ if __name__ == "__main__":
     add("--archives", type=Path, help="a folder with the publishers' archives; default: download")
     add("-o", "--output", type=Path, help="default: the bundled model's own folder")
     add("--card-only", action="store_true", help="keep the weights, and measure them again")
+    add(
+        "--only", metavar="RECIPE", help="train this one of the model's recipes into WORK, and stop"
+    )
     add("--until", metavar="STAGE", help="stop after this stage")
     add(
         "--set",

@@ -26,9 +26,12 @@ def test_version_2_of_the_segment_record(tiny_model):
     assert found[1].extra == {"condition": "quiet", "id": 3, "checked": False, "responds_to": 0}
 
 
-@pytest.mark.parametrize("kind", ["v2-sentence", "v2-memory", "v2-turn", "v3", "v4"])
+@pytest.mark.parametrize("kind", ["v2-sentence", "v2-memory", "v2-turn", "v3", "v4", "v5"])
 def test_later_versions_of_the_model_folder(cli, tiny_model, kind):
-    """v3's given_temperature was fitted to partly wrong labels, so that ignoring it shows."""
+    """v3's given_temperature was fitted to partly wrong labels, so that ignoring it shows.
+
+    v5's last turn is cut where only its pauses say so.
+    """
     model = tiny_model.with_name(f"model-{kind}")
     path = model.with_suffix(".jsonl")
     flags = ["--keep-segments"] * (kind in ("v2-sentence", "v3"))
