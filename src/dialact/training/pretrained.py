@@ -12,6 +12,14 @@ from dialact.training.dropout import reuse_masks
 
 _ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout", "attn_pdrop")
 _CACHES = ("use_cache", "use_mems_eval", "use_mems_train")
+# The commits with which dialact's figures were measured. Any other base is taken at its latest.
+REVISIONS = {
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
+    "answerdotai/ModernBERT-base": "8949b909ec900327062f0ebf497f51aef5e6f0c8",
+}
 
 
 @contextmanager
@@ -47,7 +55,7 @@ def load_pretrained(
     """
     import transformers  # it takes seconds, and models on word vectors do without
 
-    pinned: dict[str, Any] = {"revision": revision} if revision else {}
+    pinned: dict[str, Any] = {"revision": revision or REVISIONS.get(base, "main")}
     with loading(base):
         config = transformers.AutoConfig.from_pretrained(base, **pinned)
         if getattr(config, "is_encoder_decoder", False):

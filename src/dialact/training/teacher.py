@@ -113,7 +113,8 @@ def teacher_credits(model: str) -> list[Credit]:
 
 
 def _end_chances(scores: WordScores) -> Floats:
-    return 1 / (1 + np.exp(-scores[:, END].astype(np.float32).clip(-30, 30)))
+    chances: Floats = 1 / (1 + np.exp(-scores[:, END].astype(np.float32).clip(-30, 30)))
+    return chances
 
 
 def _act_chances(scores: WordScores, pieces: list[Piece]) -> Floats:

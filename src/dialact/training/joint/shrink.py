@@ -59,7 +59,7 @@ def _narrow(up: nn.Linear, down: nn.Linear, seen: Tensor, units: int) -> None:
     """A unit is as useful as it varies the output. The others' mean goes into the bias."""
     order = (seen.std(dim=0) * down.weight.norm(dim=0)).argsort(descending=True, stable=True)
     kept, dropped = order[:units], order[units:]
-    down.bias += down.weight[:, dropped] @ seen.mean(dim=0)[dropped]
+    down.bias.data += down.weight[:, dropped] @ seen.mean(dim=0)[dropped]
     up.weight.data, up.bias.data = up.weight[kept], up.bias[kept]
     down.weight.data = down.weight[:, kept].contiguous()
     up.out_features = down.in_features = units

@@ -14,7 +14,7 @@ from dialact.core.extras import require
 from dialact.corpora.download import model_folder
 from dialact.runtime.saved_model import MARKER, SavedModel
 from dialact.text.sentences import SPECIAL, cleaning
-from dialact.training.pretrained import load_pretrained, loading
+from dialact.training.pretrained import REVISIONS, load_pretrained, loading
 from dialact.training.sentence.mlstm import Mlstm, byte_tokenizer
 from dialact.training.sentence.words import count_tokens, tokenizer_for
 from dialact.training.settings import LanguageSettings
@@ -145,6 +145,7 @@ def _sentence_transformer(settings: LanguageSettings) -> Any:
         layers = sentence_transformers.SentenceTransformer(
             settings.base,
             device="cpu",
+            revision=REVISIONS.get(settings.base),
             model_kwargs={"use_safetensors": True, "dtype": torch.float32},
         )
     if not hasattr(layers[0], "auto_model"):
