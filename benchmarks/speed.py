@@ -36,7 +36,9 @@ def time_command(
     ) / 1e6
 
 
-def time_baselines(calls: Sequence[Conversation], threads: int) -> dict[str, float]:
+def time_baselines(
+    calls: Sequence[Conversation], threads: int, longformer: bool = True
+) -> dict[str, float]:
     """Seconds for each network's forward passes alone, with random weights, in float32."""
     import torch
     import transformers
@@ -55,7 +57,7 @@ def time_baselines(calls: Sequence[Conversation], threads: int) -> dict[str, flo
             d_model=768, n_layer=12, n_head=12, d_inner=3072, mem_len=512, num_labels=TAGS
         )
     ).eval()
-    longformer = transformers.LongformerForTokenClassification(
+    long = transformers.LongformerForTokenClassification(
         transformers.LongformerConfig(
             attention_window=512, max_position_embeddings=4098, num_labels=TAGS
         )
@@ -68,7 +70,7 @@ def time_baselines(calls: Sequence[Conversation], threads: int) -> dict[str, flo
 
     def run_longformer(ids: torch.Tensor) -> None:
         for window in ids.split(4096, dim=1):
-            longformer(window)
+            long(window)
 
     @torch.inference_mode()
     def seconds(run: Callable[[torch.Tensor], None]) -> float:
@@ -78,7 +80,8 @@ def time_baselines(calls: Sequence[Conversation], threads: int) -> dict[str, flo
             run(ids)
         return time.perf_counter() - start
 
-    return {"XLNet with memory": seconds(run_xlnet), "Longformer": seconds(run_longformer)}
+    times = {"XLNet with memory": seconds(run_xlnet)}
+    return times | {"Longformer": seconds(run_longformer)} if longformer else times
 
 
 def compare_bundled(options: argparse.Namespace, work: Path) -> None:
