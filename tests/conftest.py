@@ -1,9 +1,11 @@
+import gc
 import io
 import json
 import os
 import shutil
 import sys
 import threading
+import uuid
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -16,14 +18,22 @@ import dialact
 from dialact.cli.main import main
 
 ROOT = Path(__file__).parents[1]
+SLOW_FOLDERS = {"batch", "study", "training"}
 
 # Tiny models gain nothing from threads, which on a busy machine slow them a hundredfold.
 os.environ["OMP_NUM_THREADS"] = "1"
+# With torch loaded, collecting garbage after every 700 objects takes up to a sixth of the time.
+gc.set_threshold(100_000)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
 
 
 class Result(NamedTuple):
@@ -47,7 +57,8 @@ class Result(NamedTuple):
 
 @pytest.fixture(autouse=True)
 def own_cache(monkeypatch, tmp_path_factory):
-    monkeypatch.setenv("DIALACT_CACHE", str(tmp_path_factory.mktemp("cache")))
+    folder = tmp_path_factory.mktemp(f"cache-{uuid.uuid4().hex}", numbered=False)
+    monkeypatch.setenv("DIALACT_CACHE", str(folder))
 
 
 @pytest.fixture

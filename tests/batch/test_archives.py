@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,8 @@ from samples import WRITERS, sample
 from toy import write_data
 
 from dialact.batch.cluster import PRIVATE
+
+MANY = 600  # files: enough that a run is still going when a test has seen its first results
 
 
 def files(folder):
@@ -34,14 +37,15 @@ def write(name, content="A: Do you like tea?\nB: Uh-huh. I like tea.\n"):
 
 @pytest.fixture
 def tag(cli, tiny_model):
-    return lambda *flags: cli("tag", "in", "-o", "out", "--model", tiny_model, *flags)
+    """One worker, since starting it is most of a small run's time."""
+    return partial(cli, "tag", "in", "-o", "out", "--model", tiny_model, "--threads", 1)
 
 
 def test_every_format_gets_the_result_that_it_gets_alone(cli, tag, tiny_model):
     for number, name in enumerate(WRITERS):
         write(f"in/{number}/deep/{name}", sample(name))
     write("in/corpus/utterances.jsonl", '{"conversation_id": "c", "speaker": "A", "text": "Hi."}')
-    assert tag("--format", "jsonl").status == 0
+    assert tag("--format", "jsonl", "--threads", 2).status == 0
     made = files("out")
     for number, name in enumerate(WRITERS):
         alone = cli("tag", f"in/{number}/deep/{name}", "--model", tiny_model, "--format", "jsonl")
@@ -85,13 +89,13 @@ def test_only_what_changed_is_tagged_again(tag, tiny_model):
 def test_results_follow_their_inputs(cli, tag, tiny_model):
     for name in ("a", "sub/b", "c"):
         write(f"in/{name}.txt")
-    assert tag("--threads", 1).status == 0
+    assert tag().status == 0
     write("out/sub/b.jsonl", "corrected")
     write("out/c.jsonl", "")
     write("out/mine.txt")
     Path("in/a.txt").rename("in/z.txt")
     shutil.rmtree("in/sub")
-    result = tag("--threads", 1)
+    result = tag()
     assert "2 tagged" in result.err and "moved 2 results" in result.err
     assert results("out") == ["c.jsonl", "mine.txt", "z.jsonl"] and files("out")["c.jsonl"]
     assert files("out")[".dialact/removed/sub/b.jsonl"] == b"corrected"
@@ -166,20 +170,20 @@ def test_runs_that_are_refused(cli, tag):
 
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory, tiny_model):
-    """The arguments that tag 2,000 files, and what an undisturbed single process writes."""
+    """The arguments that tag many files, and what an undisturbed single process writes."""
     folder, chance = tmp_path_factory.mktemp("archive"), random.Random(0)
     lines = ["Do you like tea?", "I like rain.", "Uh-huh.", "I like jazz. Do you like maps?"]
-    for number in range(2000):
+    for number in range(MANY):
         turns = (f"{speaker}: {chance.choice(lines)}\n" for speaker in "ABAB")
         write(folder / "in" / str(number % 7) / f"{number}.txt", "".join(turns))
     arguments = "tag", folder / "in", "--model", tiny_model
     assert start(*arguments, "-o", folder / "out", "--threads", 1).wait() == 0
-    assert len(results(folder / "out")) == 2000
+    assert len(results(folder / "out")) == MANY
     return arguments, files(folder / "out")
 
 
 def under_way(folder):
-    until(lambda: len(list(folder.glob("*/*.jsonl"))) > 100)
+    until(lambda: len(list(folder.glob("*/*.jsonl"))) > 30)
 
 
 def alive(process):
@@ -191,13 +195,13 @@ def alive(process):
 
 def test_a_killed_run_ends_as_an_undisturbed_one(archive, tmp_path):
     arguments, wanted = archive
-    run = start(*arguments, "-o", tmp_path, stderr=subprocess.DEVNULL)
+    run = start(*arguments, "-o", tmp_path, "--threads", 2, stderr=subprocess.DEVNULL)
     under_way(tmp_path)
     workers = psutil.Process(run.pid).children()
     run.kill()
     assert run.wait() == -signal.SIGKILL and workers
     until(lambda: not any(map(alive, workers)))
-    assert len(results(tmp_path)) < 2000
+    assert len(results(tmp_path)) < MANY
     write(tmp_path / "0" / ".dialact-0123456789ab.tmp", "half a result")
 
     again = start(*arguments, "-o", tmp_path, stderr=subprocess.PIPE, text=True)
@@ -250,7 +254,7 @@ def test_two_ray_nodes_agree_with_one_process_though_a_worker_dies(private, arch
         pair = until(workers)
         under_way(tmp_path)
         pair[0].kill()
-        assert len(list(tmp_path.glob("*/*.jsonl"))) < 2000
+        assert len(list(tmp_path.glob("*/*.jsonl"))) < MANY
         assert run.wait(300) == 0
     finally:
         cluster.shutdown()
@@ -270,11 +274,11 @@ def test_a_study_on_ray_gives_the_rows_that_local_workers_give(cli):
     """It stands here so that no two test files start clusters at once."""
     write_data(Path("data"))
     Path("recipe.toml").write_text('data = "data"\narchitecture = "cnn"\nepochs = 1\nseeds = 2')
+    command = "study", "run", "recipe.toml", "--workers", 2
+    assert cli(*command, "-o", "local").status == 0
+    assert start(*command, "-o", "on-ray", "--ray").wait() == 0
     rows = []
-    for folder, *flags in (["local"], ["on-ray", "--ray"]):
-        assert (
-            start("study", "run", "recipe.toml", "-o", folder, "--workers", 2, *flags).wait() == 0
-        )
+    for folder in ("local", "on-ray"):
         lines = Path(folder, "runs.jsonl").read_text().splitlines()
         rows.append([(row["run"], row["scores"]) for row in map(json.loads, lines)])
     assert rows[0] == rows[1] and len(rows[0]) == 2

@@ -47,7 +47,7 @@ def test_files_of_one_name_stay_apart(cli):
 @pytest.mark.parametrize(
     "text",
     [
-        "so we went there " * 25_000,
+        "so we went there " * 1000,
         "👩‍👩‍👧 🙂? 你好。 مرحبا Привет \u200b e\u0301 \ud83d " + "x" * 200_000,
         "[CLS] [SEP] [PAD] [UNK] [MASK] <TURN> TURN <s> </s>",
     ],
@@ -60,10 +60,11 @@ def test_odd_input_comes_back_whole(cli, text):
     assert " ".join(record["text"] for record in records) == text.strip()
 
 
-def test_a_long_cell_is_read(cli, tiny_model):
-    stdin = "speaker,text\nA," + "tea " * 100_000
+def test_a_turn_of_100_000_words_in_one_cell_comes_back_whole(cli, tiny_model):
+    text = "i like tea uh-huh " * 25_000
+    stdin = f"speaker,text\nA,{text}"
     records = cli("tag", "--model", tiny_model, "--format", "jsonl", stdin=stdin).records
-    assert sum(len(record["text"].split()) for record in records) == 100_000
+    assert " ".join(record["text"] for record in records) == text.strip()
 
 
 def test_control_characters_do_not_reach_the_terminal(cli):

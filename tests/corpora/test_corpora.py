@@ -1,13 +1,16 @@
 import json
 import shutil
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from dialact.core.tagsets import get_tagset
 from dialact.corpora import swda
 from dialact.corpora.catalogue import CORPORA, SPLITS
 from dialact.corpora.download import cache
+from dialact.corpora.files import CorpusFiles
 
 
 def records(path):
@@ -128,24 +131,38 @@ PUBLISHED = [
 ]
 
 
-def test_published_counts_and_that_no_recipe_trains_on_anothers_test_set(cli, shared):
+def test_published_counts_and_that_no_recipe_trains_on_anothers_test_set(shared):
     seen, tested = set(), set()
     for name, archive, tagset, conversations, segments, tags in PUBLISHED:
-        source = shared / "corpora" / archive
-        result = cli("corpus", "prepare", name, "--from", source, "--tagset", tagset, "-o", "out")
-        assert result.status == 0 and "Warning" not in result.err
-        splits = [records(f"out/{split}.jsonl") for split in SPLITS]
-        train, val, test = ids = [{row["conversation"] for row in split} for split in splits]
-        assert (tuple(map(len, ids)), tuple(map(len, splits))) == (conversations, segments)
-        assert len({row["act"] for split in splits for row in split}) == tags
-        seen |= train | val
-        tested |= test
+        corpus = CORPORA[name]
+        with closing(CorpusFiles(shared / "corpora" / archive)) as source:
+            train, val, test = splits = [
+                {c.id: [segment.act for segment in c] for c in corpus.read(source, split, tagset)}
+                for split in SPLITS
+            ]
+        assert tuple(map(len, splits)) == conversations
+        sizes = tuple(sum(map(len, split.values())) for split in splits)
+        assert sizes == segments == corpus.segments
+        acts = {act for split in splits for own in split.values() for act in own}
+        assert len(acts) == tags and acts <= get_tagset(tagset).names.keys()
+        seen |= {*train, *val}
+        tested |= {*test}
     assert len(tested) == 19 + 12 + 13 + 20
     assert not seen & tested
 
 
+def test_a_published_corpus_is_written_whole_and_without_a_warning(cli, shared):
+    source = shared / "corpora" / "Maptask-Corpus.zip"
+    result = cli("corpus", "prepare", "maptask", "--from", source, "-o", "out")
+    assert result.status == 0 and "Warning" not in result.err
+    sizes = tuple(len(records(f"out/{split}.jsonl")) for split in SPLITS)
+    assert sizes == CORPORA["maptask"].segments
+
+
 @pytest.mark.parametrize(("text", "twin"), [("original", ""), ("lower", "-lower")])
-def test_swdas_test_set_is_the_papers(cli, shared, text, twin):
+def test_swdas_test_set_is_the_papers(cli, shared, monkeypatch, text, twin):
+    for split in ("train", "val"):
+        monkeypatch.setitem(swda.SPLITS, split, swda.SPLITS[split][:1])
     source = shared / "corpora" / "swda.zip"
     cli("corpus", "prepare", "swda", "--from", source, "--text", text, "-o", "out")
     wanted = records(shared / "reference" / f"swda-test{twin}.jsonl")

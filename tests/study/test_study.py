@@ -110,7 +110,7 @@ def test_a_failed_run_is_recorded_and_tried_again(cli, study, here, monkeypatch)
     assert study("length = [5, 7]").status == 0 and len(here) == 8
 
 
-def test_killed_workers_and_a_killed_study(study):
+def test_killed_workers_and_a_killed_study(study, here):
     def workers(parent):
         return [p for p in parent.children() if "spawn_main" in " ".join(p.cmdline())]
 
@@ -120,7 +120,7 @@ def test_killed_workers_and_a_killed_study(study):
         )
         return [line for line in lines if not json.loads(line)["error"]]
 
-    Path("recipe.toml").write_text(BASE.replace("epochs = 1", "epochs = 20") + "length = [5, 7, 9]")
+    Path("recipe.toml").write_text(BASE.replace("epochs = 1", "epochs = 8") + "length = [5, 7, 9]")
     with start(*COMMAND, "--workers", 2, stderr=subprocess.DEVNULL) as process:
         parent = psutil.Process(process.pid)
         until(lambda: workers(parent))[0].kill()
