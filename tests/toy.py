@@ -19,7 +19,7 @@ RECIPE = "window = 32\nbatch = 8\nlearning_rate = 5e-3\n"
 TALK = "A: I like tea. Do you like jazz?\nB: uh-huh i like rain do you like maps\n"
 
 
-def write_base(folder, family="bert"):
+def write_base(folder, family="bert", layers=1):
     known = [*SPECIAL.values(), *THINGS, *"i like do you uh huh - , . ?".split()]  # noqa: SIM905
     tokenizer = Tokenizer(models.WordPiece({w: i for i, w in enumerate(known)}, unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.BertNormalizer()
@@ -35,7 +35,7 @@ def write_base(folder, family="bert"):
         family,
         vocab_size=len(known),
         hidden_size=32,
-        num_hidden_layers=1,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         pad_token_id=1,
         **sizes,
@@ -67,15 +67,15 @@ def learned(cli, **settings):
 
     The exported folder must give the acts and confidences that the trained torch model gave.
     """
-    [[task]] = groups = load_groups([write_data(Path("data"))], ())
+    [[dataset]] = groups = load_groups([write_data(Path("data"))], ())
     job = make_job(groups, resolve(settings))
     export(job, fit_job(job, Path("checkpoint")), Path("model"))
-    before = [segment for tagged in job.predict(task, task.val) for segment in tagged]
+    before = [segment for tagged in job.predict(dataset, dataset.val) for segment in tagged]
     flags = "--model", "model", "--keep-segments", "--format", "jsonl"
     after = cli("tag", "data/val.jsonl", *flags).records
     assert [record["act"] for record in after] == [segment.act for segment in before]
     assert [r["confidence"] for r in after] == pytest.approx(
         [s.confidence for s in before], abs=0.03
     )
-    wanted = [segment.act for conversation in task.val for segment in conversation]
+    wanted = [segment.act for conversation in dataset.val for segment in conversation]
     return 100 * sum(r["act"] == act for r, act in zip(after, wanted, strict=True)) / len(wanted)

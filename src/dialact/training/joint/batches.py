@@ -2,57 +2,45 @@
 
 import random
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, pairwise
 
-import numpy as np
+from tqdm import tqdm
 
 from dialact.core.conversation import Conversation
-from dialact.metrics.counts import UNCHECKED
 from dialact.text import conditions
 from dialact.text.altered import ALTERED
-from dialact.text.coding import encode, given_pieces
-from dialact.text.tokens import Encoder, Floats, Ints
-from dialact.text.windows import FRAME, Window, stretches, window
+from dialact.text.coding import given_pieces
+from dialact.text.tokens import Featuriser
+from dialact.text.windows import FRAME, stretches, window
 from dialact.training.data import Group
+from dialact.training.joint.codings import LEARNING
+from dialact.training.joint.example import Example
 from dialact.training.joint.packing import fill_rows
+from dialact.training.joint.targets import Guides, Targets, targets
 from dialact.training.partial import IGNORED
 from dialact.training.settings import JointSettings
-from dialact.training.teacher import Taught, soft_ends
 
 _FEWEST_STEPS = 50  # an epoch; little data gets smaller batches, or it would hardly train
 _GOLDEN = (5**0.5 - 1) / 2
 
-Segmenter = Callable[[Conversation], Conversation]
-
-
-@dataclass(frozen=True)
-class Example:
-    """A window, and for each word that is scored in it, what to predict."""
-
-    group: int
-    window: Window
-    ends: Floats | None  # None where the model is shown the boundaries
-    chains: Ints
-    acts: Ints  # [words, the group's heads]; IGNORED for words that are only context
-    chances: Floats | None = None  # a teacher's, [the conversation's chains, acts]
-
 
 def epoch_batches(
     groups: Sequence[Group],
-    encoders: Sequence[Encoder],
-    segmenters: Sequence[Segmenter | None],
+    featurisers: Sequence[Featuriser],
+    guides: Sequence[Guides],
     settings: JointSettings,
     epoch: int,
 ) -> list[list[Example]]:
     chance = random.Random(f"{settings.seed}/{epoch}")
     examples: list[Example] = []
-    for number, (group, encoder, segmenter) in enumerate(
-        zip(groups, encoders, segmenters, strict=True)
+    for number, (group, featuriser, own) in enumerate(
+        zip(groups, featurisers, guides, strict=True)
     ):
-        for place, versions in enumerate(_weighted(group, epoch)):
+        chosen, title = list(_weighted(group, epoch)), f"Asking the teacher of {group[0].tagset}"
+        shown = tqdm(chosen, title, mininterval=10, delay=10, disable=not own.teacher)
+        for place, versions in enumerate(shown):
             if settings.altered and chance.random() < settings.altered:
                 alter, seed = ALTERED[chance.choice(settings.alterations)], chance.random()
                 versions = tuple(alter(version, seed) for version in versions)
@@ -63,7 +51,9 @@ def epoch_batches(
                 versions = tuple(map(conditions.without_dashes, versions))
             if settings.context == "turn":
                 versions = tuple(map(conditions.closed_turns, versions))
-            examples += _examples(number, group, versions, encoder, segmenter, settings, chance)
+            if versions[0].words:
+                wanted = targets(group, versions, own)
+                examples += _examples(number, versions[0], wanted, featuriser, settings, chance)
     chance.shuffle(examples)
     if settings.pack:
         rows = fill_rows(examples, lambda example: len(example.window.ids), settings.window)
@@ -77,57 +67,35 @@ def epoch_batches(
 
 
 def _weighted(group: Group, epoch: int) -> Iterator[tuple[Conversation, ...]]:
-    """Each conversation, as each task has it, as often in this epoch as its weight says."""
-    for place, versions in enumerate(zip(*(task.train for task in group), strict=True)):
+    """Each conversation, as each dataset has it, as often in this epoch as its weight says."""
+    for place, versions in enumerate(zip(*(dataset.train for dataset in group), strict=True)):
         weight, offset = group[0].weights.get(versions[0].id, 1), place * 2**0.5 % 1
         yield from [versions] * (int((epoch + 1) * weight + offset) - int(epoch * weight + offset))
 
 
 def _examples(
     number: int,
-    group: Group,
-    versions: Sequence[Conversation],
-    encoder: Encoder,
-    segmenter: Segmenter | None,
+    conversation: Conversation,
+    wanted: Targets,
+    featuriser: Featuriser,
     settings: JointSettings,
     chance: random.Random,
 ) -> Iterator[Example]:
     """Tile one conversation, or each of its turns, with windows."""
-    conversation = versions[0]
-    if not conversation.words:
-        return
     pieces = given_pieces(conversation)
-    lengths = [piece.stop - piece.start for piece in pieces]
-    chains = np.array([piece.chain for piece in pieces], np.int32).repeat(lengths)
-    cut = segmenter(conversation) if segmenter else conversation
-    ends = np.array([tag is not None for tag in encode(cut)], np.float32)
-    both = zip(pieces, conversation, strict=True)
-    taught = {piece.chain: s.chances for piece, s in both if isinstance(s, Taught)}
-    chances = np.stack(list(taught.values())) if taught else None
-    if taught:
-        ends = soft_ends(cut, ends)
-    columns = [
-        {act: i for i, act in enumerate(task.names)} | {UNCHECKED: IGNORED} for task in group
-    ]
-    acts = np.array(
-        [
-            [column[segment.act or ""] for segment in version.segments]
-            for column, version in zip(columns, versions, strict=True)
-        ],
-        np.int32,
-    ).T.repeat(lengths, axis=0)
-
-    hidden = encoder(conversation.words)
-    shown = cache(lambda: encoder(conversation.words, [piece.stop for piece in pieces]))
-    starts = [int(hidden.scored[piece.start]) for piece in pieces] if encoder.plain else None
+    ends, chains, acts, chances = wanted
+    hidden = featuriser(conversation.words)
+    shown = cache(lambda: featuriser(conversation.words, [piece.stop for piece in pieces]))
+    learning = LEARNING[settings.coding]
+    starts = [int(hidden.scored[p.start]) for p in pieces] if learning.whole_segments else None
     spans = (
         span
-        for stretch in stretches(hidden, encoder.vocabulary, settings.context == "turn")
+        for stretch in stretches(hidden, featuriser.vocabulary, settings.context == "turn")
         for span in _tiles(*stretch, settings.window - FRAME, starts, chance)
     )
     for start, stop in spans:
-        given = chance.random() < settings.given_segments and not encoder.plain
-        part = window(shown() if given else hidden, start, stop, encoder.vocabulary)
+        given = chance.random() < settings.given_segments and learning.sees_boundaries
+        part = window(shown() if given else hidden, start, stop, featuriser.vocabulary)
         if len(part.positions) and (acts[part.words] != IGNORED).any():
             words = part.words
             own = None if given else ends[words]
