@@ -1,8 +1,10 @@
 """Dialogue act recognition: cut a conversation into functional segments and label each.
 
-    tagger = dialact.load()
-    conversation = dialact.read("call.csv")
-    segments = tagger.tag(conversation)
+>>> import dialact
+>>> tagger = dialact.load("general")
+>>> tagged = tagger.tag(dialact.read("examples/call.csv"))
+>>> [segment.act for segment in tagged if segment.text == "Thank you."]
+['thanks']
 
 The names in `__all__` are the public interface. Everything in the subpackages is private.
 """

@@ -2,6 +2,16 @@
 
 Each takes conversations, or paths of files and folders. A file without acts is tagged with the
 default model. Tables come as lists of dicts, ready for `pandas.DataFrame`.
+
+In the examples, `call` is this tagged conversation:
+
+>>> for segment in call:
+...     print(segment.speaker, segment.act, segment.text)
+Customer wh_question When will it come?
+Agent hold One moment.
+Agent statement It comes on Friday.
+Agent commitment I'll send you the number.
+Customer yes_no_question Will it cost more?
 """
 
 import os

@@ -1,5 +1,4 @@
 import csv
-import doctest
 import json
 from pathlib import Path
 
@@ -7,7 +6,6 @@ import pytest
 from talks import CALL, save, talk
 
 import dialact
-from dialact import api
 
 SECOND = """
 Agent greeting Hello.
@@ -110,9 +108,8 @@ def test_acts_without_groups_get_a_warning(cli):
     assert "probe, reason have no group" in cli("find", "own.jsonl", "--unanswered").err
 
 
-def test_the_public_functions_do_as_their_examples_say(cli):
-    results = doctest.testmod(api, extraglobs={"dialact": dialact, "call": talk(CALL)})
-    assert results.attempted >= 5 and not results.failed
+def test_python_writes_a_report(cli):
+    dialact.write_report(talk(CALL), "call.html")
     assert "Will it cost more?" in Path("call.html").read_text()
 
 

@@ -33,6 +33,11 @@ class Segment:
     `resumed` is true where the segment continues the same speaker's previous one.
     `act_group` is question, statement, response, action, social or other, if the tag set says.
     `extra` holds the other columns or keys of the input's row, and cannot be changed.
+
+    >>> words = dialact.Word("Thank", "A", 1.0, 1.3), dialact.Word("you.", "A", 1.3, 1.5)
+    >>> segment = dialact.Segment(words, act="thanks")
+    >>> segment.speaker, segment.text, segment.start, segment.end
+    ('A', 'Thank you.', 1.0, 1.5)
     """
 
     words: tuple[Word, ...]
@@ -85,6 +90,10 @@ class Conversation:
     """A transcript as a sequence of segments: the rows it came in, or those that a model found.
 
     With `rows_bind`, as in chat, no segment may run from one row into the next.
+
+    >>> talk = dialact.Conversation.from_turns([("A", "Are you coming?"), ("B", "Yes.")])
+    >>> len(talk), len(talk.words), talk[1].text
+    (2, 4, 'Yes.')
     """
 
     id: str
@@ -111,6 +120,10 @@ class Conversation:
         """The segment records, as `dialact tag --format jsonl` writes them.
 
         With `words`, each has its words' times too, and says which times are estimates.
+
+        >>> [record] = dialact.Conversation.from_turns([("A", "Hi.")], id="call").records()
+        >>> record["conversation"], record["speaker"], record["text"], record["act"]
+        ('call', 'A', 'Hi.', None)
         """
         for segment in self.segments:
             record = {"conversation": self.id} | {key: getattr(segment, key) for key in FIELDS[1:]}
@@ -127,6 +140,11 @@ class Conversation:
         """Build one from `(speaker, text)` pairs, or mappings that may add `start` and `end`.
 
         A mapping's other keys become the segment's `extra`, if JSON can hold their values.
+
+        >>> turn = {"speaker": "A", "text": "Hi.", "start": 2.5, "channel": 1}
+        >>> [segment] = dialact.Conversation.from_turns([turn])
+        >>> segment.start, segment.extra
+        (2.5, {'channel': 1})
         """
         segments = []
         for number, turn in enumerate(turns, 1):

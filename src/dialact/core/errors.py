@@ -4,7 +4,14 @@ import logging
 
 
 class DialactError(Exception):
-    """A problem that the user can mend. The message names the file, the place and the remedy."""
+    """A problem that the user can mend. The message names the file, the place and the remedy.
+
+    >>> try:
+    ...     dialact.read("gone.csv")
+    ... except dialact.DialactError as error:
+    ...     print(error)
+    gone.csv: no such file...
+    """
 
 
 def warn(message: str) -> None:

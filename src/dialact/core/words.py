@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 
 class Word(NamedTuple):
-    """Anything between white space, spelled as in the input. Times are seconds."""
+    """Anything between white space, spelled as in the input. Times are seconds.
+
+    >>> turn = {"speaker": "A", "text": "Hi Bo", "start": 1.0, "end": 2.0}
+    >>> word = dialact.Conversation.from_turns([turn]).words[0]
+    >>> word, word.estimated
+    (Word(text='Hi', speaker='A', start=1.0, end=1.5), True)
+    """
 
     text: str
     speaker: str = ""

@@ -86,6 +86,10 @@ def read(
     `format` overrides what its name and content suggest. `columns` maps record fields to a table's
     own column names or to paths into JSON, `tiers` names the ELAN or Praat tiers that hold speech,
     and `speakers` maps the file's names to new ones.
+
+    >>> call = dialact.read("examples/call.csv", speakers={"Caller": "Ann"})
+    >>> call[3].speaker, call[3].text
+    ('Ann', "Yes. It's four two seven one.")
     """
     transcript = open_transcript(path, Options(format, columns or {}, tiers, None, speakers or {}))
     if (number := len(transcript.groups)) > 1:
@@ -103,7 +107,11 @@ def read_all(
     tiers: Sequence[str] = (),
     speakers: Mapping[str, str] | None = None,
 ) -> Iterator[Conversation]:
-    """Read each conversation in a transcript, in order of first appearance. See `read`."""
+    """Read each conversation in a transcript, in order of first appearance. See `read`.
+
+    >>> [(call.id, len(call)) for call in dialact.read_all("examples/call.csv")]
+    [('call', 6)]
+    """
     return iter(open_transcript(path, Options(format, columns or {}, tiers, None, speakers or {})))
 
 

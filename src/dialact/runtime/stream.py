@@ -25,7 +25,16 @@ _LEAST_CONTEXT, _MOST_CONTEXT = 24, 128  # words that are final, which the model
 
 
 class Stream:
-    """One conversation that is being tagged live, made by `Tagger.stream`. Use it in one thread."""
+    """One conversation that is being tagged live, made by `Tagger.stream`. Use it in one thread.
+
+    >>> stream = dialact.load("general").stream()
+    >>> stream.add("A", "Where do you live?")  # nothing is final yet
+    ()
+    >>> [segment.act for segment in stream.provisional]
+    ['wh_question']
+    >>> [segment.text for segment in stream.close()]
+    ['Where do you live?']
+    """
 
     def __init__(self, labeller: Labeller, keep_segments: bool, rows_bind: bool) -> None:
         self._classifier = None

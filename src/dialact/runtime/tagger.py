@@ -22,12 +22,21 @@ def load(model: str | os.PathLike[str] | None = None, *, threads: int | None = N
 
     The default is `DIALACT_MODEL`, or else "swda", and reaches the other bundled tag sets too.
     `threads` defaults to the cores, up to eight.
+
+    >>> dialact.load("general").tagsets
+    ('general',)
     """
     return Tagger(model, threads=threads)
 
 
 class Tagger:
-    """A loaded model, made by `dialact.load`. Several threads may share one."""
+    """A loaded model, made by `dialact.load`. Several threads may share one.
+
+    >>> tagger = dialact.load("swda")
+    >>> talk = dialact.Conversation.from_turns([("A", "Do you have a car?")])
+    >>> [segment.act_name for segment in tagger.tag(talk)]
+    ['Yes-no question']
+    """
 
     def __init__(
         self, model: str | os.PathLike[str] | None = None, *, threads: int | None = None
@@ -50,6 +59,10 @@ class Tagger:
         """The same words, cut into labelled segments.
 
         With `keep_segments`, the conversation's own segments are labelled instead.
+
+        >>> talk = dialact.Conversation.from_turns([("A", "Thank you. Where do you live?")])
+        >>> [(segment.text, segment.act) for segment in dialact.load("general").tag(talk)]
+        [('Thank you.', 'thanks'), ('Where do you live?', 'wh_question')]
         """
         [tagged] = self.pipe([conversation], tagset=tagset, keep_segments=keep_segments)
         return tagged
@@ -61,7 +74,12 @@ class Tagger:
         tagset: str | None = None,
         keep_segments: bool = False,
     ) -> Iterator[Conversation]:
-        """Tag many conversations in order, reading one ahead for each thread."""
+        """Tag many conversations in order, reading one ahead for each thread.
+
+        >>> calls = dialact.read_all("examples/call.csv")
+        >>> [tagged.id for tagged in dialact.load("general").pipe(calls)]
+        ['call']
+        """
         return self._pipe(conversations, self._labeller(tagset), keep_segments)
 
     def stream(
@@ -71,6 +89,12 @@ class Tagger:
 
         With `keep_segments`, each added turn is one segment. With `rows_bind`, as in chat, no
         segment runs from one into the next.
+
+        >>> stream = dialact.load("general").stream(keep_segments=True)
+        >>> stream.add("A", "Thank you very much.")
+        ()
+        >>> [segment.act for segment in stream.close()]
+        ['thanks']
         """
         return Stream(self._labeller(tagset), keep_segments, rows_bind)
 
