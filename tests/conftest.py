@@ -57,7 +57,8 @@ class Result(NamedTuple):
 
 @pytest.fixture(autouse=True)
 def own_cache(monkeypatch, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(f"cache-{uuid.uuid4().hex}", numbered=False)
+    """A folder that does not exist yet, as for a new user."""
+    folder = tmp_path_factory.getbasetemp() / "caches" / uuid.uuid4().hex
     monkeypatch.setenv("DIALACT_CACHE", str(folder))
 
 

@@ -60,7 +60,7 @@ def test_a_download_is_cached(cli, served):
 def test_a_failed_download_is_not_kept(cli, served, spoil):
     spoil(served)
     cli("corpus", "prepare", "mrda", "-o", "out").assert_refused("cannot download", "--from")
-    assert not list(cache().iterdir()) and not Path("out").exists()
+    assert not list(cache().glob("*")) and not Path("out").exists()
 
 
 def test_a_damaged_corpus_leaves_no_output(cli, folder):
