@@ -9,13 +9,13 @@ from pathlib import Path
 from dialact.batch import local
 from dialact.batch.run import FAILED, Runner, tag_tree
 from dialact.batch.worker import ArchiveSettings
-from dialact.bundle.bundled import find_model, portable
+from dialact.bundle.bundled import portable
 from dialact.bundle.manifest import fingerprint
 from dialact.cli import inputs
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
 from dialact.formats.catalogue import check_options
-from dialact.report.writers import SUFFIXES
+from dialact.formats.writers import output_of_suffix
 from dialact.runtime.tagger import cores
 
 
@@ -49,16 +49,16 @@ def _job(options: Namespace) -> ArchiveSettings:
         )
     source = Path(options.inputs[0])
     named = Path(options.output or "-")
-    endings = {suffix.lower() for suffix in SUFFIXES.values()}
-    if not named.is_dir() and (named.exists() or named.name == "-" or named.suffix in endings):
+    like_a_file = named.name == "-" or output_of_suffix(named.suffix)
+    if not named.is_dir() and (named.exists() or like_a_file):
         raise DialactError(
             f"{source} is a folder, so its results need a folder: give -o FOLDER. "
             f"For one result, name the files, as in {source / '*.vtt'}."
         )
     if source.resolve().is_relative_to(named.resolve()):
         raise DialactError(f"{named} holds the inputs, which could be overwritten. Name another.")
-    tagger, folder = inputs.tagger(options), find_model(options.model, options.tagset)
-    reading = inputs.reading(options)
+    folder = inputs.model_folder(options)
+    tagger, reading = inputs.tagger(options, folder), inputs.reading(options)
     check_options(reading)
     return ArchiveSettings(
         source.absolute(),
