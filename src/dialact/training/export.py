@@ -15,9 +15,10 @@ from dialact.runtime.session import Session
 from dialact.text.tokens import Floats
 from dialact.training.joint.fused import can_fuse, fused_graph
 from dialact.training.joint.model import JointModel, WithMemory
-from dialact.training.traced import exported, quantised, traced
+from dialact.training.traced import exported, quantised
 
 Sample = dict[str, NDArray[Any]]  # a batch of each of the graph's inputs
+_ROWS, _TOKENS = 0, 1  # its axes
 
 # The largest root mean square difference from torch, as a share of that of torch's scores.
 _FLOAT_TOLERANCE, _INT8_TOLERANCE = 1e-3, 0.1
@@ -29,17 +30,17 @@ def export_joint_graph(
     """The serialised graph, checked on `samples`."""
     model.cpu().eval()
     check = _checker(model, samples, _relative_error)
+    ones = np.ones((2, window // 2), np.int32)
     if isinstance(model, WithMemory):
-        graph = traced(model, samples[-1], axes=2, outputs=("scores", "next_memory"))
+        memory = np.zeros((model.layers, window, model.width), np.float32)
+        sample: Sample = {"ids": ones[:1], "features": ones[:1], "memory": memory}
+        graph = exported(model, sample, [_TOKENS], ("scores", "next_memory"))
     elif can_fuse(model):
         calibration = [(sample["ids"], sample["features"]) for sample in samples]
         small = partial(fused_graph, model, window, calibration) if quantise else None
         return check(fused_graph(model, window), small)
-    elif model.own_encoder or model.encoder.config.model_type == "xlnet":
-        graph = traced(model, samples[0], axes=2)
     else:
-        ones = np.ones((2, window // 2), np.int32)
-        graph = exported(model, {"ids": ones, "features": ones})
+        graph = exported(model, {"ids": ones, "features": ones}, [_ROWS, _TOKENS])
     return check(graph, partial(quantised, graph) if quantise else None)
 
 
@@ -48,7 +49,7 @@ def export_sentence_graph(
 ) -> bytes:
     model = model.cpu().eval()
     check = _checker(model, samples, _error_of_most)
-    graph = exported(model, samples[0]) if transformer else traced(model, samples[0], axes=1)
+    graph = exported(model, samples[0], [_ROWS, _TOKENS] if transformer else [_ROWS])
     return check(graph, partial(quantised, graph) if quantise else None)
 
 

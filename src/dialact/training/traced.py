@@ -1,6 +1,5 @@
-"""Writes any model that has no fused form as ONNX, through torch's exporters."""
+"""Writes any model that has no fused form as ONNX, through torch's exporter."""
 
-import io
 import logging
 import tempfile
 import warnings
@@ -17,13 +16,20 @@ from torch import nn
 from dialact.core.errors import DialactError
 
 
-def exported(model: nn.Module, sample: Mapping[str, NDArray[Any]]) -> onnx.ModelProto:
-    """A transformer, for batches of any size and length."""
-    shape = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
+def exported(
+    model: nn.Module,
+    sample: Mapping[str, NDArray[Any]],
+    varying: Sequence[int],
+    outputs: Sequence[str] = ("scores",),
+) -> onnx.ModelProto:
+    """A graph whose inputs may have any size along the axes in `varying`.
+
+    The exporter takes a size of one as fixed, so the sample must be larger along those.
+    """
     inputs = tuple(torch.tensor(array) for array in sample.values())
     shapes = torch.export.ShapesCollection()
     for tensor in inputs:
-        shapes[tensor] = shape
+        shapes[tensor] = dict.fromkeys(varying, torch.export.Dim.DYNAMIC)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -31,6 +37,7 @@ def exported(model: nn.Module, sample: Mapping[str, NDArray[Any]]) -> onnx.Model
                 model,
                 inputs,
                 input_names=list(sample),
+                output_names=list(outputs),
                 dynamic_shapes=shapes.dynamic_shapes(model, inputs),
                 dynamo=True,
                 verbose=False,
@@ -45,32 +52,6 @@ def exported(model: nn.Module, sample: Mapping[str, NDArray[Any]]) -> onnx.Model
     for node in graph.graph.node:
         del node.metadata_props[:]  # stack traces, which name the trainer's own folders
     return graph
-
-
-def traced(
-    model: nn.Module,
-    sample: Mapping[str, NDArray[Any]],
-    axes: int,
-    outputs: Sequence[str] = ("scores",),
-) -> onnx.ModelProto:
-    """A model without branches, whose inputs may vary along their first `axes`.
-
-    This is torch's older exporter. The newer one unrolls a recurrent layer to study it, which
-    takes ten seconds for every thirty tokens.
-    """
-    written: Any = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            model,
-            tuple(torch.tensor(array) for array in sample.values()),
-            written,
-            input_names=list(sample),
-            output_names=list(outputs),
-            dynamic_axes={name: list(range(axes)) for name in (*sample, *outputs)},
-            opset_version=17,
-            dynamo=False,
-        )
-    return onnx.load_from_string(written.getvalue())
 
 
 def quantised(graph: onnx.ModelProto) -> onnx.ModelProto:

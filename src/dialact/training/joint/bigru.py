@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from dialact.training.recurrent import recur
 from dialact.training.settings import BigruSettings
 
 
@@ -25,7 +26,9 @@ class Bigru(nn.Module):
 
     def forward(self, embedded: Tensor, mask: Tensor | None) -> Tensor:
         states: Tensor
-        if mask is None:
+        if torch.onnx.is_in_onnx_export():
+            states = recur(self.cells, embedded)
+        elif mask is None:
             states = self._run(embedded)
         else:  # the backward pass must not start in the padding
             packed = pack_padded_sequence(embedded, mask.sum(1).cpu(), True, enforce_sorted=False)

@@ -38,14 +38,15 @@ class Longformer(nn.Module):
         """Tokens go in blocks, each of which attends to itself and to its two neighbours."""
         length = embedded.shape[1]
         states: Tensor = self.dropout(self.norm(embedded + self.places[:length]))
-        block: Any = torch.as_tensor(length).clamp(max=self.span)  # a tensor, for the exporter
-        spare = (block - length % block) % block
+        block = torch.sym_min(length, self.span)
+        count = (length + block - 1) // block
+        spare = count * block - length
         real = torch.ones_like(states[..., 0]) if mask is None else mask.to(states.dtype)
         states, real = functional.pad(states, (0, 0, 0, spare)), functional.pad(real, (0, spare))
         rows = states.shape[0]
 
         def blocks(values: Tensor, neighbours: bool = True) -> Tensor:
-            cut = values.reshape(rows, -1, block, values.shape[-1])
+            cut = values.reshape(rows, count, block, values.shape[-1])
             if neighbours:
                 wide = functional.pad(cut, (0, 0, 0, 0, 1, 1))
                 cut = torch.cat([wide[:, :-2], wide[:, 1:-1], wide[:, 2:]], dim=2)
@@ -66,7 +67,7 @@ class Longformer(nn.Module):
                 by_head(blocks(own.value(states))),
                 penalty,
             )
-            merged = attended.transpose(1, 2).reshape(rows, -1, self.width)
+            merged = attended.transpose(1, 2).reshape(rows, count * block, self.width)
             states = layer.attention.output(merged, states)
             states = layer.output(layer.intermediate(states), states)
         return states[:, :length]

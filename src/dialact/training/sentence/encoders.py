@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from dialact.core.errors import DialactError
+from dialact.training.recurrent import recur
 from dialact.training.sentence.layers import (
     Attention,
     Convolution,
@@ -87,7 +88,7 @@ class Rcnn(Body):
 
     def forward(self, words: Words) -> Tensor:
         vectors = words.vectors()
-        return torch.tanh(self.mix(torch.cat([self.context(vectors)[0], vectors], dim=2)))
+        return torch.tanh(self.mix(torch.cat([recur(self.context, vectors), vectors], dim=2)))
 
 
 class Recurrent(Body):
@@ -103,8 +104,7 @@ class Recurrent(Body):
         )  # fmt: skip
 
     def forward(self, words: Words) -> Tensor:
-        states: Tensor = self.cells(words.vectors())[0]
-        return states
+        return recur(self.cells, words.vectors())
 
 
 BODIES: dict[str, Callable[[int, WordSettings], Body]] = {

@@ -41,6 +41,7 @@ class Mlstm(nn.Module):
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         steps = ids.shape[1] if torch.onnx.is_in_onnx_export() else int(mask.sum(1).max())
+        ids = ids.long()  # ONNX indexes by nothing narrower
         hidden = cell = total = torch.zeros_like(self.factors[ids[:, 0]])
         for step in range(steps):
             factor = self.factors[ids[:, step]] * (hidden @ self.recurrent)
