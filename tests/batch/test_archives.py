@@ -220,6 +220,7 @@ def test_a_run_outlives_a_killed_worker(archive, tmp_path):
 
 @pytest.fixture
 def private(monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "169.254.169.254")  # as on many a cloud machine
     for name, value in PRIVATE.items():
         monkeypatch.setenv(name, value)
 

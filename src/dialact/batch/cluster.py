@@ -22,6 +22,7 @@ PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "http_proxy": "http://:0",
     "no_proxy": "",
+    "NO_PROXY": "",  # requests reads this where the other is empty
 }
 
 
