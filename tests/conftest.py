@@ -22,6 +22,8 @@ SLOW_FOLDERS = {"batch", "study", "training"}
 
 # Tiny models gain nothing from threads, which on a busy machine slow them a hundredfold.
 os.environ["OMP_NUM_THREADS"] = "1"
+# Or torch.compile would first build a trial program for each instruction set.
+os.environ["TORCHINDUCTOR_VEC_ISA_OK"] = "1"
 # With torch loaded, collecting garbage after every 700 objects takes up to a sixth of the time.
 gc.set_threshold(100_000)
 

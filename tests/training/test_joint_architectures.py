@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -56,22 +57,48 @@ def scores(predictor, *turns):
     return predictor.scores(predictor.featuriser(dialact.Conversation.from_turns(turns).words))
 
 
-@pytest.mark.parametrize(
-    ("architecture", "given"),
-    [
-        ("bigru", {}),
-        ("bigru", {"defaults": "paper"}),
-        ("xlnet", {"epochs": 6}),
-        ("xlnet", {"defaults": "paper", "memory": False, "epochs": 8}),
-        ("xlnet", {"context": "turn", "pretrained": False}),
-        ("longformer", {"window": 64, "attention_span": 8, "batch": 2}),
-        ("longformer", {"family": "longformer", "context": "turn", "quantise": True}),
-        ("longformer", {"family": "roberta", "defaults": "paper", "attention_span": 4}),
-        ("transformer", {"defaults": "paper", "context": "turn", "epochs": 8}),
-    ],
-)
-def test_an_architecture_learns_and_tags_from_its_folder(cli, train, architecture, given):
-    result = train(architecture, **given)
+MODELS = {
+    "bigru by turn": ("bigru", {}),
+    "bigru as in the paper": ("bigru", {"defaults": "paper"}),
+    "xlnet": ("xlnet", {"epochs": 6}),
+    "xlnet without memory": ("xlnet", {"defaults": "paper", "memory": False, "epochs": 8}),
+    "xlnet by turn": ("xlnet", {"context": "turn", "pretrained": False}),
+    "longformer": ("longformer", {"window": 64, "attention_span": 8, "batch": 2}),
+    "longformer by turn": (
+        "longformer",
+        {"family": "longformer", "context": "turn", "quantise": True},
+    ),
+    "longformer as in the paper": (
+        "longformer",
+        {"family": "roberta", "defaults": "paper", "attention_span": 4},
+    ),
+    "transformer by turn": ("transformer", {"defaults": "paper", "context": "turn", "epochs": 8}),
+}
+
+
+@pytest.fixture(scope="module")
+def finished():
+    return {}
+
+
+@pytest.fixture
+def trained(train, finished):
+    """Puts one of MODELS and its data here, and gives the run's result. Each is trained once."""
+
+    def get(name):
+        if name in finished:
+            shutil.copytree(finished[name][0], ".", dirs_exist_ok=True)
+        else:
+            architecture, given = MODELS[name]
+            finished[name] = Path.cwd(), train(architecture, **given)
+        return finished[name][1]
+
+    return get
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_an_architecture_learns_and_tags_from_its_folder(cli, trained, name):
+    result = trained(name)
     assert result.status == 0, result.err
     assert float(result.out.splitlines()[1].split()[-1]) < 10  # DER; guessing gives 67
     talk = "A: I like tea. Do you like jazz?\nB: Uh-huh.\n"
@@ -115,8 +142,8 @@ LONG = "I like tea. " * 30
 
 
 @pytest.mark.parametrize("memory", [True, False])
-def test_an_earlier_window_changes_a_later_one_only_through_memory(train, settings, memory):
-    assert train("xlnet", memory=memory, epochs=1).status == 0
+def test_an_earlier_window_changes_a_later_one_only_through_memory(trained, settings, memory):
+    assert trained("xlnet" if memory else "xlnet without memory").status == 0
     job = job_of(settings("xlnet", memory=memory))
     for predictor in (labellers(Path("model"))["custom"], job.predictor(job.datasets[0])):
         first, second = (
@@ -126,8 +153,8 @@ def test_an_earlier_window_changes_a_later_one_only_through_memory(train, settin
         assert (first[29:59] != second[29:59]).any() == memory
 
 
-def test_memory_never_crosses_from_one_conversation_to_the_next(train):
-    train("xlnet", epochs=1)
+def test_memory_never_crosses_from_one_conversation_to_the_next(trained):
+    trained("xlnet")
     conversations = [whole_turns(c) for c in dialact.read_all("data/train.jsonl")]
     alone = [dialact.load("model").tag(conversation) for conversation in conversations]
     assert list(dialact.load("model", threads=3).pipe(conversations)) == alone
@@ -137,8 +164,8 @@ def test_memory_never_crosses_from_one_conversation_to_the_next(train):
 
 
 @pytest.mark.parametrize("architecture", ["bigru", "xlnet", "longformer", "transformer"])
-def test_a_turn_level_model_is_unaffected_by_other_turns(train, architecture):
-    train(architecture, context="turn", epochs=1)
+def test_a_turn_level_model_is_unaffected_by_other_turns(trained, architecture):
+    trained(f"{architecture} by turn")
     tagger, turn = dialact.load("model"), ("B", f"{LONG} Do you like")
 
     def tagged(*turns):
@@ -169,9 +196,11 @@ def test_the_papers_coding_packs_whole_segments_and_tags_first_subwords(settings
     tags = np.where(example.window.ids == job.vocabulary.turn, TURN, INSIDE)
     tags[example.window.positions[example.ends > 0]] = ACTS + example.acts[example.ends > 0, 0]
     right = 50.0 * torch.nn.functional.one_hot(torch.from_numpy(tags), 5)[None]
-    assert tag_loss(right, [example], columns, job.vocabulary.turn) < 1e-6
+    assert tag_loss(right, [example], columns, job.settings, job.vocabulary) < 1e-6
     assert (
-        tag_loss(right, [replace(example, ends=0 * example.ends)], columns, job.vocabulary.turn)
+        tag_loss(
+            right, [replace(example, ends=0 * example.ends)], columns, job.settings, job.vocabulary
+        )
         > 50
     )
 
@@ -189,7 +218,7 @@ def test_the_control_without_pretraining_has_other_weights(settings):
 
 
 def test_lower_case_text_and_segmentation_alone(cli, train):
-    result = train("bigru", text="lower", single_tag=True)
+    result = train("transformer", text="lower", single_tag=True)
     assert result.out.splitlines()[1].split()[:5] == ["segments", "val", "lower", "0.00", "0.00"]
     found = cli("tag", "--model", "model", "--format", "jsonl", stdin=TALK).records
     assert [record["act"] for record in found] == ["segment"] * 5

@@ -91,7 +91,7 @@ def test_the_mlstm_learns_from_a_download(cli, site):
     files, url = site
     write_mlstm(Path("packed/repository/model"))
     shutil.make_archive(files / "weights", "zip", "packed")
-    settings = QUICK | {"base": f"{url}/weights.zip", "length": 24}
+    settings = QUICK | {"base": f"{url}/weights.zip", "length": 8}
     assert learned(cli, architecture="mlstm", **settings) == 100
     assert "ask" in without_extras("tag", "data/val.jsonl", "--model", "model")
 

@@ -228,7 +228,9 @@ class JointJob:
 
     @property
     def export_may_fail(self) -> bool:
-        return not (self.model.own_encoder or can_fuse(self.model))
+        """Whether the base is of a kind whose export dialact's tests have not tried."""
+        model = self.model
+        return not (model.own_encoder or can_fuse(model) or type(self.settings) is XlnetSettings)
 
     def _inputs(self, batch: list[Example]) -> tuple[Tensor, Tensor, Tensor | None]:
         """Ids, features and, if any window is padded, a mask."""
