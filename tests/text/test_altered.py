@@ -68,3 +68,23 @@ def test_heard_text_has_a_recognisers_spellings_and_about_a_fifth_wrong():
     said = conversation(*(f"A sd {' '.join(f'w{i}x{j}' for j in range(8))}" for i in range(60)))
     kept = [len({w.text for w in heard(said, seed).words}) / 480 for seed in range(20)]
     assert 0.1 < 1 - sum(kept) / 20 < 0.25 and max(kept) - min(kept) > 0.05
+
+
+def test_an_act_whose_start_is_lost_does_not_join_an_earlier_one():
+    talk = conversation(
+        "A qy Do you?", "B ny Yes.", "A sd Uh,", "B b Right.", "A +sd we went home."
+    )
+    assert not any(segment.resumed for segment in recognised(talk, 0))
+
+
+def test_heard_words_keep_their_times_and_long_events_go():
+    turn = {
+        "speaker": "A",
+        "text": "<talking to the dog> we are going to walk",
+        "start": 0,
+        "end": 9,
+    }
+    talk = Conversation.from_turns([turn])
+    words = [word for seed in range(30) for word in heard(talk, seed).words]
+    assert {word[2:] for word in words} == {word[2:] for word in talk.words[4:]}
+    assert all(word.estimated for word in words)

@@ -17,7 +17,8 @@ def test_a_longer_pause_says_more_for_an_end():
 def test_only_words_of_one_speaker_with_times_of_their_own_have_pauses():
     rows = split_words("i like tea", "A", 0, 1) + split_words("do you", "A", 3, 4)
     others = Word("yes", "B", 5, 6), Word("good", "A", 8, 9), Word("so", "A", 9.5, 10)
-    assert pauses([*rows, *others, Word("then", "A", 11), Word("bye", "A")]) == {6: 0.5}
+    unknown = [Word("now", "A", np.nan, np.nan)] * 2
+    assert pauses([*rows, *others, Word("then", "A", 11), Word("bye", "A"), *unknown]) == {6: 0.5}
 
 
 @given(turns)

@@ -111,6 +111,7 @@ def test_packing_windows_into_rows_changes_no_loss(cli, family):
     [
         (["mix={few=0}"], "numbers above 0"),
         (["mix=few"], "numbers above 0"),
+        (["mix={few=0.001}"], "never be seen"),
         (["mix={gone=1}"], "gone"),
         (["mix={few=1}", "teacher=swda"], "need each other"),
         (["mix={few=1}", "teacher=swda", "unlabelled={few=9}"], "the tag set custom"),
@@ -170,6 +171,10 @@ def test_a_teacher_softens_the_labels_of_the_heads_that_it_has(heads):
     tagger, talk = dialact.load("student"), dialact.Conversation.from_turns([("A", "I like tea.")])
     assert [tagger.tag(talk, tagset=name)[0].act for name in tagger.tagsets] == ["nod", "s"]
     assert "75% of each label" in Path("student/README.md").read_text()
+
+    Path("teacher/manifest.json").write_text(Path("teacher/manifest.json").read_text() + " ")
+    with pytest.raises(dialact.DialactError, match="other teacher"):
+        fit_job(make_job(groups, settings), Path("checkpoint"))
 
 
 def test_shrinking_drops_the_units_that_do_least(cli):

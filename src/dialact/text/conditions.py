@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 
-from dialact.core.conversation import Conversation, Segment, Word
+from dialact.core.conversation import Conversation, Segment
 from dialact.text.coding import given_pieces
 
 _PUNCTUATION = re.compile(r"[^\w'<>-]|_")
@@ -71,14 +71,18 @@ def rewritten(
     conversation: Conversation, rewrite: Callable[[list[str]], list[str]]
 ) -> Conversation:
     """Respell each segment's words. A blanked word goes, and so does a segment left with none."""
-    segments = []
-    for segment in conversation.segments:
+    segments, started = [], set()
+    for piece, segment in zip(given_pieces(conversation), conversation, strict=True):
         texts = rewrite([word.text for word in segment.words])
         words = tuple(
-            Word(text, word.speaker, word.start, word.end)
+            word if text == word.text else word._replace(text=text)
             for word, spelling in zip(segment.words, texts, strict=True)
             for text in spelling.split()
         )
         if words:
-            segments.append(replace(segment, words=words))
+            start_lost = piece.resumed and piece.chain not in started
+            segments.append(
+                replace(segment, words=words, resumed=segment.resumed and not start_lost)
+            )
+            started.add(piece.chain)
     return Conversation(conversation.id, tuple(segments))

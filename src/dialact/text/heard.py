@@ -1,4 +1,4 @@
-"""Corpus text as a recogniser of telephone speech hears it: unpunctuated, one word in five wrong.
+"""Corpus text as a recogniser of telephone speech hears it: unpunctuated, one word in six wrong.
 
 The rates follow a real recogniser's on Switchboard. `benchmarks/recogniser.py` compares the two.
 """
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dialact.core.conversation import Conversation
 from dialact.text.conditions import lower, rewritten, uninterrupted
 
-_EVENT = re.compile(r"<.*|.*>")
+_EVENT = re.compile(r"<[^<>]*>")
 # Each word's other spellings, and how often the recogniser chooses them.
 _RESPELLED = {
     "uh": {"um": 0.16, "ah": 0.07, "a": 0.04, "er": 0.01, "": 0.06},
@@ -24,7 +24,6 @@ _JOINED = {
     "going to": "gonna", "kind of": "kinda", "lot of": "lotta", "got to": "gotta",
     "want to": "wanna", "all right": "alright", "they are": "they're", "it is": "it's",
 }  # fmt: skip
-_PAIRS = re.compile(rf"(?<!\S)(?:{'|'.join(_JOINED)})(?!\S)")
 _UNKNOWN = "unk"
 
 # The chance of an error: in general, straight after another, and at either end of a segment.
@@ -37,7 +36,7 @@ def heard(conversation: Conversation, seed: object) -> Conversation:
     """Errors come in runs, and vary by call. Half of the calls have no interrupted acts."""
     chance = random.Random(f"{conversation.id}/{seed}")
     said = lower(uninterrupted(conversation) if chance.random() < 0.5 else conversation)
-    said = rewritten(said, lambda texts: ["" if _EVENT.fullmatch(t) else t for t in texts])
+    said = rewritten(said, _without_events)
     whole = [word.text for word in said.words if not word.text.endswith("-")] or [_UNKNOWN]
     difficulty = chance.uniform(0.5, 1.5)
 
@@ -50,20 +49,26 @@ def heard(conversation: Conversation, seed: object) -> Conversation:
         return _UNKNOWN if chance.random() < _UNKNOWN_WORD else _alike(text, whole, chance)
 
     def segment(texts: list[str]) -> list[str]:
-        joined = _PAIRS.sub(lambda m: chance.choice([m[0], _JOINED[m[0]]]), " ".join(texts))
-        words, wrong = [], False
-        for place, text in enumerate(spoken := joined.split()):
-            risk = _WRONG if 0 < place < len(spoken) - 1 else _WRONG_AT_EDGE
+        for place in range(len(texts) - 1):
+            if (pair := " ".join(texts[place : place + 2])) in _JOINED and chance.random() < 0.5:
+                texts[place : place + 2] = _JOINED[pair], ""
+        wrong = False
+        for place, text in enumerate(texts):
+            risk = _WRONG if 0 < place < len(texts) - 1 else _WRONG_AT_EDGE
             risk = _WRONG_AGAIN if wrong else risk * difficulty
-            if wrong := text.endswith("-") or chance.random() < risk:
-                words.append(misheard(text.rstrip("-")))
-            else:
-                others = _RESPELLED.get(text, {})
+            if wrong := bool(text) and (text.endswith("-") or chance.random() < risk):
+                texts[place] = misheard(text.rstrip("-"))
+            elif others := _RESPELLED.get(text):
                 weights = 1 - sum(others.values()), *others.values()
-                words += chance.choices([text, *others], weights) if others else [text]
-        return [" ".join(words), *[""] * (len(texts) - 1)]
+                [texts[place]] = chance.choices([text, *others], weights)
+        return texts
 
     return rewritten(said, segment)
+
+
+def _without_events(texts: list[str]) -> list[str]:
+    """An event such as `<talking to the dog>` may span several words, whose places are kept."""
+    return _EVENT.sub(lambda event: " " * event[0].count(" "), " ".join(texts)).split(" ")
 
 
 def _alike(text: str, words: Sequence[str], chance: random.Random) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import isfinite
 
 import numpy as np
 
@@ -26,6 +27,7 @@ def pauses(words: Sequence[Word]) -> dict[int, float]:
         and following.start is not None
         and word.speaker == following.speaker
         and None not in (word.start, following.end)
+        and isfinite(following.start - word.end)
         and not (word.estimated or following.estimated)
     }
 

@@ -229,4 +229,5 @@ def _amounts(key: str, value: Any) -> tuple[tuple[str, float], ...]:
     except (TypeError, ValueError):
         pass
     example = "{ calls = 1, chats = 0.5 }" if key == "mix" else "{ calls = 500_000 }"
-    raise DialactError(f"{key} must give folders numbers above 0, such as {example}")
+    limit = " and below 1,000" * (key == "mix")
+    raise DialactError(f"{key} must give folders numbers above 0{limit}, such as {example}")

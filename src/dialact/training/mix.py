@@ -24,7 +24,7 @@ def load_mix(data: Path, settings: JointSettings, reading: Options | None) -> Da
     for name, weight in settings.mix:
         splits = load_splits(data / name, reading)
         own = [_named(name, conversation) for conversation in splits["train"]]
-        weights |= dict.fromkeys((conversation.id for conversation in own), weight)
+        weights |= _weights(name, own, weight, settings)
         train += own
         val += (_named(name, conversation) for conversation in splits["val"])
         abouts.append(read_about(data / name))
@@ -47,9 +47,17 @@ def weigh_groups(groups: list[Group], settings: JointSettings) -> list[Group]:
     """The groups of `data`, each with the weight that `mix` gives its first folder."""
     weighed = []
     for (first, *others), (name, *_) in zip(groups, settings.data, strict=True):
-        weights = dict.fromkeys((c.id for c in first.train), dict(settings.mix).get(name, 1))
+        weights = _weights(name, first.train, dict(settings.mix).get(name, 1), settings)
         weighed.append((replace(first, weights=weights), *others))
     return weighed
+
+
+def _weights(
+    folder: str, train: list[Conversation], weight: float, settings: JointSettings
+) -> dict[str, float]:
+    if weight * len(train) * settings.epochs < 1:
+        raise DialactError(f"mix gives {folder} so little weight that it would never be seen")
+    return {conversation.id: weight for conversation in train}
 
 
 def _with_teacher(

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 
+from dialact.bundle.bundled import find_model
 from dialact.bundle.card import card
 from dialact.bundle.manifest import (
     CARD,
@@ -17,6 +18,7 @@ from dialact.bundle.manifest import (
     MANIFEST,
     TOKENIZER,
     Manifest,
+    fingerprint,
     write_manifest,
 )
 from dialact.core.errors import DialactError
@@ -88,6 +90,8 @@ def fit_job(job: Job, checkpoint: Path) -> Progress:
     name = getattr(settings, "base", "") or job.origin.name or settings.architecture
     say(f"Training {name} on {job.device}. If this stops, run it again to go on.")
     run = {**settings.of_weights(), "training data": digest(job.datasets)}
+    if getattr(settings, "teacher_weight", 0):
+        run["teacher"] = fingerprint(find_model(run["teacher"]))
     trainable: Trainable[Any] = job
     gc.freeze()  # or the collector would walk the corpus's millions of words again and again
     try:

@@ -102,7 +102,8 @@ def teachers_for(datasets: Sequence[Dataset], model: str) -> list[Teacher | None
     if not any(teachers):
         raise DialactError(
             f"the teacher {folder} must be a model that finds segments, with the coding pooled and "
-            f"the tag set {' or '.join(d.tagset for d in datasets)}. Train one on the same labels."
+            f"the tag set {' or '.join(d.tagset for d in datasets)}. Train one on the same labels. "
+            "Of a group in `data`, only the first folder can be taught."
         )
     return teachers
 
