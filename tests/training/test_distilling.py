@@ -11,6 +11,7 @@ import torch
 from toy import TALK, write_base, write_data
 
 import dialact
+from dialact.corpora.download import cache
 from dialact.text.altered import ALTERED
 from dialact.text.coding import encode
 from dialact.training import teacher
@@ -175,6 +176,21 @@ def test_a_teacher_softens_the_labels_of_the_heads_that_it_has(heads):
     Path("teacher/manifest.json").write_text(Path("teacher/manifest.json").read_text() + " ")
     with pytest.raises(dialact.DialactError, match="other teacher"):
         fit_job(make_job(groups, settings), Path("checkpoint"))
+
+
+def test_a_teacher_reads_two_forms_and_the_others_inherit(heads):
+    changes = {"teacher_weight": 0.6, "altered": 1, "alterations": ["heard", "no-speakers"]}
+    settings = resolve(TOY | heads | changes)
+    groups = load_groups([Path("data")], settings.data)
+    job = make_job(groups, settings)
+    examples = [e for epoch in range(6) for batch in job.batches(epoch) for e in batch]
+    talks = len(groups[0][0].train)
+    assert talks < len(list((cache() / "taught").iterdir())) <= 2 * talks
+    taught = [example for example in examples if not example.group]
+    acts = np.concatenate([e.acts[:, 0] for e in taught])
+    chances = np.concatenate([e.chances[e.chains] for e in taught])
+    assert chances.sum(axis=1) == pytest.approx(1, abs=1e-3)
+    assert chances[acts == 1].mean(axis=0) == pytest.approx([0, 0.4, 0.6], abs=0.15)
 
 
 def test_shrinking_drops_the_units_that_do_least(cli):

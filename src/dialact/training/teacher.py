@@ -16,10 +16,11 @@ from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
 from dialact.core.files import staged
 from dialact.corpora.download import cache, cache_key
+from dialact.metrics.counts import UNCHECKED
 from dialact.runtime.models import labellers
 from dialact.runtime.predict import END, Predictor, WordScores, pool
 from dialact.runtime.tagger import cores
-from dialact.text.coding import Piece, cut, given_pieces
+from dialact.text.coding import Piece, cut, encode, given_pieces
 from dialact.text.tokens import Floats
 from dialact.training.data import Dataset
 
@@ -40,10 +41,24 @@ class Teacher:
     def __init__(self, predictor: Predictor, fingerprint: str) -> None:
         self.predictor, self._fingerprint = predictor, fingerprint
 
-    def opinion(self, conversation: Conversation) -> tuple[Floats, Floats]:
-        """Its probability for an end after each word, and for each act in each given chain."""
-        scores = self._scores([conversation])
-        return _end_chances(scores), _act_chances(scores, given_pieces(conversation))
+    def soften(self, conversation: Conversation, share: float) -> Conversation:
+        """The same labelled segments, with this share of each label given to its probabilities."""
+        scores, pieces = self._scores([conversation]), given_pieces(conversation)
+        chances, ends = share * _act_chances(scores, pieces), share * _end_chances(scores)
+        ends[[tag is not None for tag in encode(conversation)]] += 1 - share
+        acts = np.array(list(self.predictor.names))
+        segments = (
+            Taught(
+                segment.words,
+                segment.act,
+                resumed=segment.resumed,
+                chances=(chances[piece.chain] + (1 - share) * (acts == segment.act))
+                * (segment.act != UNCHECKED),
+                ends=ends[piece.start : piece.stop],
+            )
+            for piece, segment in zip(pieces, conversation, strict=True)
+        )
+        return replace(conversation, segments=tuple(segments))
 
     def label(self, conversations: Sequence[Conversation], title: str) -> Iterator[Conversation]:
         words = sum(len(c.words) for c in conversations)

@@ -41,18 +41,11 @@ def epoch_batches(
         chosen, title = list(_weighted(group, epoch)), f"Asking the teacher of {group[0].tagset}"
         shown = tqdm(chosen, title, mininterval=10, delay=10, disable=not own.teacher)
         for place, versions in enumerate(shown):
-            if settings.altered and chance.random() < settings.altered:
-                alter, seed = ALTERED[chance.choice(settings.alterations)], chance.random()
-                versions = tuple(alter(version, seed) for version in versions)
             # Golden-ratio steps spread the forms evenly over conversations and over epochs.
-            if (place + epoch) * _GOLDEN % 1 >= 1 - settings.lower:
-                versions = tuple(map(conditions.lower, versions))
-            elif chance.random() < settings.without_dashes:
-                versions = tuple(map(conditions.without_dashes, versions))
-            if settings.context == "turn":
-                versions = tuple(map(conditions.closed_turns, versions))
+            lower = (place + epoch) * _GOLDEN % 1 >= 1 - settings.lower
+            versions = _in_a_form(versions, lower, own, settings, chance)
             if versions[0].words:
-                wanted = targets(group, versions, own)
+                wanted = targets(group, versions, own.segmenter)
                 examples += _examples(number, versions[0], wanted, featuriser, settings, chance)
     chance.shuffle(examples)
     if settings.pack:
@@ -64,6 +57,33 @@ def epoch_batches(
     batches = [list(chain(*rows[i : i + size])) for i in range(0, len(rows), size)]
     chance.shuffle(batches)
     return batches
+
+
+def _in_a_form(
+    versions: tuple[Conversation, ...],
+    lower: bool,
+    guides: Guides,
+    settings: JointSettings,
+    chance: random.Random,
+) -> tuple[Conversation, ...]:
+    """A teacher is slow, so it reads two forms at most. The others inherit its probabilities."""
+    alteration, seed = "", 0.0
+    if settings.altered and chance.random() < settings.altered:
+        alteration, seed = chance.choice(settings.alterations), chance.random()
+    if guides.teacher:
+        if lower or alteration == "heard":
+            versions = tuple(map(conditions.lower, versions))
+        if versions[0].words:
+            versions = guides.teacher.soften(versions[0], guides.teacher_weight), *versions[1:]
+    if alteration:
+        versions = tuple(ALTERED[alteration](version, seed) for version in versions)
+    if lower:
+        versions = tuple(map(conditions.lower, versions))
+    elif chance.random() < settings.without_dashes:
+        versions = tuple(map(conditions.without_dashes, versions))
+    if settings.context == "turn":
+        versions = tuple(map(conditions.closed_turns, versions))
+    return versions
 
 
 def _weighted(group: Group, epoch: int) -> Iterator[tuple[Conversation, ...]]:

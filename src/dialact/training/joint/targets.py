@@ -33,13 +33,13 @@ class Targets(NamedTuple):
     chances: Floats | None  # of the first head's acts, for each chain
 
 
-def targets(group: Group, versions: Sequence[Conversation], guides: Guides) -> Targets:
+def targets(group: Group, versions: Sequence[Conversation], segmenter: Segmenter | None) -> Targets:
     """`versions` are one conversation, as each of the group's datasets labels it."""
     conversation = versions[0]
     pieces = given_pieces(conversation)
     lengths = [piece.stop - piece.start for piece in pieces]
     chains = np.array([piece.chain for piece in pieces], np.int32).repeat(lengths)
-    cut = guides.segmenter(conversation) if guides.segmenter else conversation
+    cut = segmenter(conversation) if segmenter else conversation
     ends = np.array([tag is not None for tag in encode(cut)], np.float32)
     columns = [{act: i for i, act in enumerate(d.names)} | {UNCHECKED: IGNORED} for d in group]
     acts = np.array(
@@ -52,13 +52,6 @@ def targets(group: Group, versions: Sequence[Conversation], guides: Guides) -> T
 
     both = zip(pieces, conversation, strict=True)
     if taught := {piece.chain: s.chances for piece, s in both if isinstance(s, Taught)}:
-        return Targets(soft_ends(cut, ends), chains, acts, np.stack(list(taught.values())))
-    if not guides.teacher:
-        return Targets(ends, chains, acts, None)
-    share, (its_ends, its_acts) = guides.teacher_weight, guides.teacher.opinion(conversation)
-    labels = acts[np.unique(chains, return_index=True)[1], :1]
-    chances = share * its_acts + (1 - share) * (labels == np.arange(its_acts.shape[1]))
-    chances = (chances * (labels != IGNORED)).astype(np.float32)
-    return Targets(
-        (share * its_ends + (1 - share) * ends).astype(np.float32), chains, acts, chances
-    )
+        chances = np.array(list(taught.values()), np.float32)
+        return Targets(soft_ends(cut, ends), chains, acts, chances)
+    return Targets(ends, chains, acts, None)
