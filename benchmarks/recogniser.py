@@ -3,6 +3,7 @@
     python benchmarks/recogniser.py FOLDER --split val
 
 FOLDER holds swda-said.SPLIT.jsonl and swda-heard.SPLIT.jsonl: see docs/results.md.
+If the model's first tag set is not swda, only its DSER means anything.
 """
 
 import argparse
@@ -13,7 +14,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from accuracy import with_interval
-from cards import add_card_flag, publish
+from cards import publish
 
 import dialact
 from dialact import Conversation, Word
@@ -23,12 +24,6 @@ from dialact.metrics.evaluation import Protocol, evaluate
 from dialact.runtime.models import labellers
 from dialact.text.altered import ALTERED
 from dialact.text.conditions import lower, rewritten, whole_turns
-
-ABOUT = (
-    "`benchmarks/recogniser.py` scores Switchboard's `{}` calls as they were said and as a real "
-    "recogniser heard them, from Trang Tran's alignment. Both are unpunctuated, have word times, "
-    "and have no interrupted acts. Neither was trained on."
-)
 
 
 def spelled_as_swda(texts: list[str]) -> list[str]:
@@ -74,7 +69,7 @@ def untimed(conversation: Conversation) -> Conversation:
 def scored(
     options: argparse.Namespace, name: str, references: list[Conversation]
 ) -> Iterator[list[str]]:
-    predictor = labellers(find_model(options.model))["swda"]
+    [predictor, *_] = labellers(find_model(options.model)).values()
     tried = {f"weight {w}": replace(predictor, pause_weight=w) for w in options.pause_weight}
     inputs = {"no": list(map(untimed, references))}
     for times, predict in ({"no": predictor} | (tried or {"yes": predictor})).items():
@@ -93,8 +88,7 @@ def run(options: argparse.Namespace) -> None:
         return publish([error_table(*texts.values())], None)
     rows = [["Text", "Times", "DSER", "DER", "Segments"]]
     rows += (row for name, own in texts.items() for row in scored(options, name, own))
-    found = Benchmark("A real recogniser", ABOUT.format(options.split), rows)
-    return publish([found], find_model(options.model) if options.card else None)
+    return publish([Benchmark(f"Scores on {options.split}, in percent", "", rows)], None)
 
 
 if __name__ == "__main__":
@@ -107,5 +101,4 @@ if __name__ == "__main__":
     add("--errors", action="store_true", help="only compare the errors with the imitations'")
     add("--model", default="swda", help="a name or a folder")
     add("--pause-weight", type=float, nargs="*", default=[], help="try these, not the model's")
-    add_card_flag(parser)
     run(parser.parse_args())

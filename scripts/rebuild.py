@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dialact.bundle.bundled import bundled_folder
-from dialact.bundle.credits import encoder_credit
 from dialact.bundle.manifest import open_model, write_manifest
 from dialact.core.files import staged
 from dialact.corpora.catalogue import CORPORA
@@ -69,10 +68,6 @@ def measure_general(model: Path, archives: Path | None) -> None:
 
 
 def measure_swda(model: Path, archives: Path | None) -> None:
-    manifest, _ = open_model(model)
-    credits = dict.fromkeys(CORPORA[corpus].credit for corpus in SWDA_HEADS.values())
-    encoder = encoder_credit(read_toml(ROOT / "recipes/swda/first-stage.toml")["base"])
-    write_manifest(replace(manifest, sources=(*credits, encoder)), model)
     given = ("--archives", archives) if archives else ()
     python(
         ROOT / "benchmarks/accuracy.py", *given, "--corpora", "forms", "--model", model, "--card"
@@ -93,7 +88,9 @@ BUILDS = {
         ("first-teacher", "teacher", "student"),
         measure_general,
     ),
-    "swda": Build(prepare_swda, "data", ("first-stage", "second-stage"), measure_swda),
+    "swda": Build(
+        prepare_swda, "data", ("first-stage", "second-stage", "teacher", "student"), measure_swda
+    ),
 }
 
 
