@@ -13,7 +13,7 @@ from cards import add_card_flag, publish
 
 import dialact
 from dialact.bundle.bundled import find_model
-from dialact.bundle.manifest import MANIFEST, Benchmark
+from dialact.bundle.manifest import MANIFEST, Benchmark, read_manifest
 from dialact.formats import jsonl
 from dialact.text.conditions import whole_turns
 from dialact.text.windows import FRAME
@@ -120,7 +120,8 @@ def run(options: argparse.Namespace, work: Path) -> None:
         result = evaluate(reference, prediction)
         return [*row[:2], with_interval(result, "accuracy"), with_interval(result, "ece")]
 
-    rows = MAIN if options.main else MAIN + OTHERS
+    known = read_manifest(model).heads  # a teacher may have the tag set swda alone
+    rows = [row for row in MAIN if row[1] in known] if options.main else MAIN + OTHERS
     tables = [Benchmark("Whole turns", WHOLE.format(options.split), [HEADER, *map(found, rows)])]
     if not options.main:
         tables.append(Benchmark("Altered input", IMITATED, [HEADER, *map(found, ALTERED_ROWS)]))
