@@ -188,7 +188,7 @@ def test_a_conversation_in_two_splits_is_refused(train):
     train("-o", "model").assert_refused("also in train.jsonl")
 
 
-@pytest.mark.parametrize(("name", "stage"), [("swda", "second-stage"), ("general", "student")])
+@pytest.mark.parametrize(("name", "stage"), [("swda", "student"), ("general", "student")])
 def test_a_bundled_model_is_its_committed_recipes(example, name, stage):
     root = example.parents[1]
     manifest = json.loads((root / f"src/dialact/models/{name}/manifest.json").read_text())
