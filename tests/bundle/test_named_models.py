@@ -8,7 +8,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 import dialact
-from dialact import DialactError
+from dialact import Conversation, DialactError, Segment, Word
 from dialact.bundle.bundled import BUNDLED, bundled_folder
 from dialact.bundle.card import card
 from dialact.bundle.manifest import CARD, open_model
@@ -16,7 +16,7 @@ from dialact.core.tagsets import GROUPS, TAGSETS, get_tagset
 from dialact.metrics.evaluation import Protocol, evaluate
 from dialact.serving.app import create_app
 from dialact.serving.guard import Limits
-from dialact.text.conditions import whole_turns
+from dialact.text.conditions import lower, whole_turns
 
 JSONL = "--format", "jsonl"
 GENERAL = get_tagset("general").names
@@ -134,3 +134,14 @@ def test_the_accuracy_of_general(shared):
     found = dialact.load("general").pipe(map(whole_turns, references))
     result = evaluate(references, found, Protocol(resamples=0))
     assert result["der"] <= 23 and result["ece"] <= 0.05
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_a_bundled_model_cuts_more_where_timed_words_have_long_pauses(name, example):
+    said = [Word(w.text, "A") for w in lower(dialact.read(example)).words] * 3
+
+    def segments(pause):
+        timed = (w._replace(start=i * pause, end=i * pause + 0.3) for i, w in enumerate(said))
+        return len(dialact.load(name).tag(Conversation("call", (Segment(tuple(timed)),))))
+
+    assert segments(3.0) > segments(0.3)
