@@ -17,13 +17,13 @@ from accuracy import with_interval
 from cards import publish
 
 import dialact
-from dialact import Conversation, Word
+from dialact import Conversation
 from dialact.bundle.bundled import find_model
 from dialact.bundle.manifest import Benchmark
 from dialact.metrics.evaluation import Protocol, evaluate
 from dialact.runtime.models import labellers
 from dialact.text.altered import ALTERED
-from dialact.text.conditions import lower, rewritten, whole_turns
+from dialact.text.conditions import lower, rewritten, untimed, whole_turns
 
 
 def spelled_as_swda(texts: list[str]) -> list[str]:
@@ -59,11 +59,6 @@ def error_table(said: list[Conversation], heard: list[Conversation]) -> Benchmar
     for form in ("heard", "recognised"):
         rows.append([form, *errors(said, [lower(ALTERED[form](c, 0)) for c in said])])
     return Benchmark("Errors, in percent", "", rows)
-
-
-def untimed(conversation: Conversation) -> Conversation:
-    segments = (replace(s, words=tuple(Word(*w[:2]) for w in s.words)) for s in conversation)
-    return replace(conversation, segments=tuple(segments))
 
 
 def scored(

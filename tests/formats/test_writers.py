@@ -91,7 +91,7 @@ def test_a_table_keeps_its_title_columns_and_separator(back):
 
 
 def test_a_users_own_acts_are_kept_beside_ours(cli):
-    Path("a.csv").write_text("speaker,text,act,n\nA,Is it?,mine,-1\n")
+    Path("a.csv").write_text("speaker,text,act,n\nA,Is it raining?,mine,-1\n")
     cli("tag", "a.csv", "-o", "b.csv")
     [row] = csv.DictReader(Path("b.csv").read_text().splitlines())
     assert (row["act"], row["n"], row["dialact_act"]) == ("mine", "-1", "qy")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 
-from dialact.core.conversation import Conversation, Segment
+from dialact.core.conversation import Conversation, Segment, Word
 from dialact.text.coding import given_pieces
 
 _PUNCTUATION = re.compile(r"[^\w'<>-]|_")
@@ -32,6 +32,11 @@ def whole_turns(conversation: Conversation) -> Conversation:
     """Merge each speaker's neighbouring rows and forget the labels, as in a user's transcript."""
     turns = groupby(conversation.words, lambda word: word.speaker)
     return Conversation(conversation.id, tuple(Segment(tuple(words)) for _, words in turns))
+
+
+def untimed(conversation: Conversation) -> Conversation:
+    segments = (replace(s, words=tuple(Word(*w[:2]) for w in s.words)) for s in conversation)
+    return replace(conversation, segments=tuple(segments))
 
 
 def closed_turns(conversation: Conversation) -> Conversation:

@@ -10,6 +10,7 @@ from dialact.core.conversation import Conversation
 from dialact.core.errors import warn
 from dialact.metrics.evaluation import Protocol, evaluate
 from dialact.runtime.tagger import Tagger, load
+from dialact.text.conditions import untimed
 from dialact.training.data import Dataset
 from dialact.training.partial import labels
 from dialact.training.settings import JointSettings, Settings
@@ -72,7 +73,10 @@ def _evaluated(
 ) -> dict[str, Any]:
     if len({c.id for c in references}) < len(references):  # from several files
         references = [replace(c, id=str(number)) for number, c in enumerate(references)]
-    tagged = tagger.pipe(references, tagset=dataset.tagset, keep_segments=keep_segments)
+    # The times of the reference's rows would give its boundaries away, as pauses.
+    tagged = tagger.pipe(
+        map(untimed, references), tagset=dataset.tagset, keep_segments=keep_segments
+    )
     return evaluate(references, tagged, Protocol())
 
 
