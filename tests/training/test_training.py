@@ -188,11 +188,11 @@ def test_a_conversation_in_two_splits_is_refused(train):
     train("-o", "model").assert_refused("also in train.jsonl")
 
 
-@pytest.mark.parametrize(("name", "stage"), [("swda", "student"), ("general", "student")])
-def test_a_bundled_model_is_its_committed_recipes(example, name, stage):
+@pytest.mark.parametrize("name", ["swda", "general"])
+def test_a_bundled_model_is_its_committed_recipes(example, name):
     root = example.parents[1]
     manifest = json.loads((root / f"src/dialact/models/{name}/manifest.json").read_text())
-    recipe = read_toml(root / f"recipes/{name}/{stage}.toml")
+    recipe = read_toml(root / f"recipes/{name}/student.toml")
     assert resolve(manifest["training"]["settings"]) == resolve(recipe)
 
 
