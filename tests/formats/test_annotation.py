@@ -84,6 +84,18 @@ def test_chat_codes(read):
     assert (found[0].start, found[0].end) == (0.1, 0.9)
 
 
+@pytest.mark.parametrize("bullet", ["_", "882399_", "720075_mute", "Interva_30", "14_mute_NA"])
+def test_chat_events_and_broken_bullets_are_not_speech(read, bullet):
+    main = f"((laugh)) B & Q (   ) is ((tv on (loud))) shut . •{bullet}•\n        Is it? •5_9•"
+    found = read("a.cha", f"@Begin\n*ANN:\t{main}\n*BOB:\t ((clears throat)) \n@End")
+    assert pairs(found) == [("ANN", "B & Q is shut. Is it?")]
+
+
+def test_a_chat_line_without_a_name_is_an_unknown_speaker_s(read):
+    found = read("a.cha", "@Begin\n*ANN:\tMine.\n*:\tOoh!\n*:\t ((laugh))\n@End")
+    assert pairs(found) == [("ANN", "Mine."), ("Unknown", "Ooh!")]
+
+
 def test_elan_words_follow_their_previous_annotation(read):
     words = [("w3", "w2", "c"), ("w1", "", "b"), ("w2", "w1", "a")]
     inner = "".join(

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from dialact.formats import limits
 from dialact.formats.labels import Placed, with_label
-from dialact.formats.rows import Row, RowError
+from dialact.formats.rows import UNKNOWN, Row, RowError
 from dialact.formats.source import Document, Source
 
 _ACTS, _NAMES = "%xdact", "%xdname"
 
-_TIER = re.compile(r"(\*[^\t:]{1,40}|%[^\s:]{1,40} ?):")
+_TIER = re.compile(r"(\*[^\t:]{0,40}|%[^\s:]{1,40} ?):")
 # A digit after an overlap's bracket numbers it, unless the closing bracket has none.
 _OVERLAP_NUMBER = re.compile(
     r"(?<=[\u2309\u230b])\d(?!\d)|(?<=[\u2308\u230a])\d(?!\d)(?![^\u2308-\u230b]*+[\u2309\u230b](?!\d))"
@@ -21,7 +21,11 @@ _OVERLAP_NUMBER = re.compile(
 _BULLET = re.compile(
     r"[\x15\u2022\u00b7][^\x15\u2022\u00b7]*?(\d{1,12})_(\d{1,12})-?[\x15\u2022\u00b7]"
 )
-_CODE = re.compile(r"\[[^\[\]]*\]|\x15[^\x15]*\x15|\([\d:.]+\)|\u21ab[^\u21ab]*\u21ab")
+# Bracketed codes, ((events)), links, bullets that lack a time, pauses and repeated sounds.
+_CODE = re.compile(
+    r"\[[^\[\]]*\]|\(\((?:[^()]|\([^()]*\))*+\)\)|\x15[^\x15]*\x15"
+    r"|[\u2022\u00b7][^\W_]*_\w*[\u2022\u00b7]|\([\d:.]+\)|\u21ab[^\u21ab]*\u21ab"
+)
 _INTERPOSED = re.compile(r"&\*([^\s:]{1,40}):(\S+)")
 _MARKS = {".": ".", "?": "?", "!": "!", ",": ",", ";": ";", "\u2021": ",", "\u201e": ","}
 # Scope brackets, shortening, lengthening, and the symbols of conversation analysis.
@@ -78,7 +82,7 @@ def _utterances(lines: list[str]) -> tuple[list[_Utterance], set[int]]:
         elif match := _TIER.match(line):
             tier, line = " ".join(match[1].split()), line[match.end() :]
             if tier.startswith("*"):
-                utterances.append(_Utterance(i + 1, tier[1:].strip()))
+                utterances.append(_Utterance(i + 1, tier[1:].strip() or UNKNOWN))
                 limits.ROWS.check(len(utterances))
                 tier = "*"
         elif not line[0].isspace():
@@ -141,7 +145,8 @@ def _words(text: str) -> list[str]:
 
 @lru_cache(2**14)
 def _word(token: str) -> str:
-    token = token.lstrip("<")
+    if (token := token.lstrip("<")) == "&":
+        return token
     if token.startswith(("&=", "&*", "&{", "&}")):  # events, and others' words
         return ""
     word = _SYMBOLS.sub("", re.sub(r"^&[-+~]?|(?<=\w)[@$][\w:$&+]+", "", token))
