@@ -20,7 +20,6 @@ from dialact.bundle.bundled import find_model
 from dialact.bundle.manifest import Benchmark
 from dialact.core.tagsets import GROUPS, get_tagset
 from dialact.corpora.general.prepare import PARTS
-from dialact.corpora.general.publishers import PUBLISHERS
 from dialact.metrics.counts import count, is_right
 from dialact.metrics.scores import draws, intervals, scores
 from dialact.text.altered import ALTERED
@@ -28,6 +27,8 @@ from dialact.text.conditions import lower, whole_turns
 
 GROUP_OF = get_tagset("general").groups
 RESAMPLES = 1000
+SEVEN = ("ami", "casino", "irc", "persuasion", "primock57", "self-dialogue", "star")
+SPEECH = ("aci", "cabnc")  # scored apart, so that "All" always means the same conversations
 
 
 class Scored:
@@ -83,10 +84,10 @@ def shown(figure: Sequence[float], places: int = 1) -> str:
     return "{} ({} to {})".format(*(f"{value:.{places}f}" for value in figure))
 
 
-def read_split(data: Path, split: str) -> dict[str, list[Conversation]]:
-    return {
-        name: list(dialact.read_all(data / PARTS / name / f"{split}.jsonl")) for name in PUBLISHERS
-    }
+def read_split(
+    data: Path, split: str, names: Sequence[str] = SEVEN
+) -> dict[str, list[Conversation]]:
+    return {name: list(dialact.read_all(data / PARTS / name / f"{split}.jsonl")) for name in names}
 
 
 def tagged(tagger: Tagger, references: Sequence[Conversation]) -> list[tuple]:
@@ -187,6 +188,9 @@ def run(options: argparse.Namespace) -> None:
         "conversations; some sources have only a few, so theirs are rough."
     )
     found = [Benchmark("By source", text, main_table(plain, by_source(tagger, sources, lower)))]
+    speech = read_split(options.data, options.split, SPEECH)
+    both = by_source(tagger, speech), by_source(tagger, speech, lower)
+    found.append(Benchmark("Clinic visits and everyday talk", "", main_table(*both)))
     if not options.main:
         found += beside_swda(plain, by_source(dialact.load("swda"), sources))
         found.append(other_input(tagger, plain["All"]))
@@ -199,6 +203,6 @@ if __name__ == "__main__":
     add("data", type=Path, help="the prepared corpus")
     add("--model", default="general", help="a name or a folder")
     add("--split", choices=("val", "test"), default="test", help="choose settings on val only")
-    add("--main", action="store_true", help="only the first table")
+    add("--main", action="store_true", help="only the tables by source")
     add_card_flag(parser)
     run(parser.parse_args())

@@ -15,14 +15,13 @@ from pathlib import Path
 
 import numpy as np
 from cards import add_card_flag, publish
-from general import Scored, by_source, main_table, read_split, shown, tagged
+from general import SEVEN, Scored, by_source, main_table, read_split, shown, tagged
 
 import dialact
 from dialact.bundle.bundled import find_model
 from dialact.bundle.manifest import Benchmark
 from dialact.corpora.general.join import MORE
 from dialact.corpora.general.prepare import PARTS
-from dialact.corpora.general.publishers import PUBLISHERS
 from dialact.runtime.tagger import cores
 from dialact.text.conditions import lower
 from dialact.training.data import first_words
@@ -42,7 +41,7 @@ def size(part: Path) -> int:
 def train(data: Path, work: Path, labels: str, source: str) -> None:
     if (folder := work / f"{labels}-without-{source}").exists():
         return
-    names = [name for name in PUBLISHERS if name != source]
+    names = [name for name in SEVEN if name != source]
     names += [name + MORE for name in names if MORE in ADDED[labels]]
     names += ["written"] * ("written" in ADDED[labels])
     parts = [data / PARTS / name for name in names if (data / PARTS / name).exists()]
@@ -97,7 +96,7 @@ def held_out(data: Path, work: Path, split: str) -> list[Benchmark]:
 
 def run(options: argparse.Namespace) -> None:
     data, work = options.data, options.work
-    folds = [(k, s) for k in options.labels for s in (PUBLISHERS if k == "all" else COMPARED)]
+    folds = [(k, s) for k in options.labels for s in (SEVEN if k == "all" else COMPARED)]
     with ThreadPoolExecutor(options.jobs) as jobs:
         list(jobs.map(lambda fold: train(data, work, *fold), folds))
     found = held_out(data, work, options.split) if "all" in options.labels else []

@@ -63,6 +63,8 @@ def prepare_swda(archives: Path | None) -> None:
 
 def measure_general(model: Path, archives: Path | None) -> None:
     card = "--model", model, "--card"
+    given = ("--archives", archives) if archives else ()
+    python(ROOT / "benchmarks/people.py", *given, "--corpora", "forms", *card)
     python(ROOT / "benchmarks/general.py", "data/general", *card)
     python(ROOT / "benchmarks/leave_one_out.py", "data/general", "folds", *card)
 
