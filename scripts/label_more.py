@@ -1,31 +1,43 @@
-"""Makes sheets of the conversations on which a model is least sure, and takes their labels back.
+"""Makes sheets of conversations to label, takes their labels back, and audits them by people's.
 
-    python scripts/label_more.py sheets ARCHIVES SHEETS --model first-teacher ami=150000 star=30000
+    python scripts/label_more.py sheets ARCHIVES SHEETS cabnc=300000 star=30000 --pool 2
+    python scripts/label_more.py check ARCHIVES SHEETS
     python scripts/label_more.py take ARCHIVES SHEETS
+    python scripts/label_more.py audit ARCHIVES
 
 A sheet has numbered pieces, cut wherever a segment might end. It does not show the model's acts.
 Its answers go into SHEET.codes as `1ye 2+ 3st`: each piece's number, then its code from the guide,
 or `+` if its segment goes on in the next piece.
+
+One excerpt in each sheet is a control, which people have labelled. `check` names the sheets that
+disagree with theirs, and `take` leaves those out. `audit` corrects the training labels for AMI.
 """
 
 import argparse
 import json
+import random
 import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 
 import numpy as np
 
-from dialact.core.conversation import Conversation, Segment
+from dialact.core.conversation import POSSIBLE, Conversation, Segment
 from dialact.corpora.general.join import MORE, Text
 from dialact.corpora.general.labels import ACTS, FOLDER, Labels, read_labels
+from dialact.corpora.general.people import CODED, read_coded
 from dialact.corpora.general.prepare import find_archives
-from dialact.training.teacher import Taught, Teacher
+from dialact.training.teacher import Taught, teacher_of
 
 PIECES_A_SHEET = 500
 POSSIBLE_END = 0.04
+CONTROL_SEGMENTS, CONTROL_BACKCHANNELS = 45, 9
+LEAST_AGREEMENT, MOST_DRIFT = 0.7, 0.34  # drift is the share of backchannels that are called `yes`
+BACKCHANNEL = ["acknowledgement"]
 
 
 def doubt(conversation: Conversation) -> float:
@@ -35,43 +47,66 @@ def doubt(conversation: Conversation) -> float:
     return float(wrong / len(conversation.words))
 
 
+def stops_of(conversation: Conversation) -> list[int]:
+    return list(accumulate(len(segment.words) for segment in conversation))
+
+
 def possible_stops(given: Conversation, taught: Conversation) -> list[int]:
     ends = np.concatenate([s.ends for s in taught if isinstance(s, Taught)])
     marked = [word.text[-1] in ".?!" for word in given.words]
     stops = set((np.flatnonzero((ends > POSSIBLE_END) | marked) + 1).tolist())
-    return sorted(stops | set(accumulate(len(row.words) for row in given)))
+    return sorted(stops | set(stops_of(given)))
 
 
-def least_sure(text: Text, teacher: Teacher, words: int, pool: float) -> Iterator[tuple]:
+def least_sure(text: Text, words: int, options: argparse.Namespace) -> Iterator[tuple]:
     candidates, size = [], 0
-    for conversation in text.unlabelled():
+    for conversation in text.unlabelled(options.split):
         # The id of an excerpt stands for a whole one, which one between two others may not be.
-        if size < pool * words and text[conversation.id].words == conversation.words:
+        if text[conversation.id].words == conversation.words:
             candidates.append(conversation)
             size += len(conversation.words)
-        if size >= pool * words:
+        if size >= options.pool * words:
             break
-    pairs = zip(candidates, teacher.label(candidates, text.name), strict=True)
+    labelled = teacher_of(options.model, "general").label(candidates, text.name)
+    pairs = zip(candidates, labelled, strict=True)
     for given, taught in sorted(pairs, key=lambda pair: -doubt(pair[1])):
         if words > 0:
             yield given, possible_stops(given, taught)
             words -= len(given.words)
 
 
+def controls(archives: dict[str, Path]) -> list[Conversation]:
+    found = [
+        replace(excerpt, segments=segments)
+        for name in CODED
+        for excerpt in read_coded(name, archives[name])
+        for segments in [excerpt.segments[:CONTROL_SEGMENTS]]
+        if sum(s.extra[POSSIBLE] == BACKCHANNEL for s in segments) >= CONTROL_BACKCHANNELS
+    ]
+    random.Random(0).shuffle(found)
+    return found
+
+
 def write_sheets(options: argparse.Namespace) -> None:
-    teacher, archives = Teacher(options.model, "general"), find_archives(options.archives)
+    archives = find_archives(options.archives)
     options.sheets.mkdir(parents=True, exist_ok=True)
+    unused = islice(controls(archives), len(list(options.sheets.glob("*.json"))), None)
     for name, words in (amount.split("=") for amount in options.amounts):
         sheets: list[list[tuple]] = [[]]
-        for item in least_sure(Text(name, archives[name]), teacher, int(words), options.pool):
+        for item in least_sure(Text(name, archives[name]), int(words), options):
             if sum(len(stops) for _, stops in sheets[-1]) >= PIECES_A_SHEET:
                 sheets.append([])
             sheets[-1].append(item)
-        for number, sheet in enumerate(sheets, 1):
-            path = options.sheets / f"{name}-{number:02}.txt"
-            key = {"source": name, "stops": {c.id: stops for c, stops in sheet}}
+        for number, (sheet, control) in enumerate(zip(sheets, unused, strict=False), 1):
+            path = options.sheets / f"{name}-{options.split}-{number:03}.txt"
+            key = {
+                "source": name,
+                "split": options.split,
+                "stops": {conversation.id: stops for conversation, stops in sheet},
+                "control": [segment.extra[POSSIBLE] for segment in control],
+            }
             path.with_suffix(".json").write_text(json.dumps(key))
-            path.write_text("".join(lines_of(sheet)), "utf-8")
+            path.write_text("".join(lines_of([*sheet, (control, stops_of(control))])), "utf-8")
 
 
 def lines_of(sheet: list[tuple]) -> Iterator[str]:
@@ -86,25 +121,70 @@ def lines_of(sheet: list[tuple]) -> Iterator[str]:
             yield f" {' '.join(word.text for word in words[start:stop])} [{number}]"
 
 
-def take_labels(options: argparse.Namespace) -> None:
+def against_people(possible: list[list[str]], codes: list[str | None]) -> Counter[str]:
+    """Counts over a control's segments, without those that allow any act or were joined."""
+    counts = Counter[str]()
+    for acts, code in zip(possible, codes, strict=True):
+        if code != "+" and len(acts) < len(ACTS):
+            act, heard = ACTS.get(code or ""), acts == BACKCHANNEL
+            counts.update(all=1, agreed=act in acts, heard=heard, drifted=heard and act == "yes")
+    return counts
+
+
+def read_sheets(options: argparse.Namespace) -> Iterator[tuple[str, Labels]]:
+    """Each source's name with a conversation's labels, from the sheets that pass their checks."""
     archives = find_archives(options.archives)
     text = cache(lambda name: Text(name, archives[name]))
-    added: dict[str, dict[str, Labels]] = {}
+    totals = Counter[str]()
     for path in sorted(options.sheets.glob("*.codes")):
         key = json.loads(path.with_suffix(".json").read_text())
         codes = {int(n): code for n, code in re.findall(r"(\d+)([a-z]{2}|\+)", path.read_text())}
-        name, first = key["source"], 1
-        own = added.setdefault(name, {old.conversation: old for old in read_labels(name + MORE)})
-        for id, stops in key["stops"].items():
-            given = [codes.get(number) for number in range(first, first + len(stops))]
-            first += len(stops)
+        edges = [
+            1,
+            *(1 + n for n in accumulate(map(len, [*key["stops"].values(), key["control"]]))),
+        ]
+        *given, control = ([codes.get(n) for n in range(*span)] for span in pairwise(edges))
+        own = against_people(key["control"], control)
+        if (
+            own["agreed"] < LEAST_AGREEMENT * own["all"]
+            or own["drifted"] > MOST_DRIFT * own["heard"]
+        ):
+            print(f"{path.name} is to be done again: {dict(own)}")
+            continue
+        totals.update(own, sheets=1)
+        for (id, stops), answers in zip(key["stops"].items(), given, strict=True):
             try:
-                own[id] = Labels.of(labelled(text(name)[id], stops, given), "train")
+                conversation = labelled(text(key["source"])[id], stops, answers)
             except ValueError as error:
                 print(f"{path.name}: {id} is left out: {error}")
-    for name, own in added.items():
-        lines = (own[id].line() for id in sorted(own))
-        (FOLDER / "labels" / f"{name}{MORE}.jsonl").write_text("".join(lines), "utf-8")
+            else:
+                totals.update(segments=len(conversation))
+                yield key["source"], Labels.of(conversation, key["split"])
+    print(
+        "{sheets} sheets with {segments:,} segments pass. Of their {all:,} control segments, "
+        "{agreed:,} have an act that people's allows. Of {heard:,} backchannels, {drifted:,} are "
+        "called yes.".format_map(totals)
+    )
+
+
+def check_sheets(options: argparse.Namespace) -> None:
+    list(read_sheets(options))
+
+
+def take_labels(options: argparse.Namespace) -> None:
+    """A source's first labels have all three splits. Later ones, for training, are kept apart."""
+    parts: dict[str, dict[str, Labels]] = {}
+    for name, labels in list(read_sheets(options)):
+        part = name + MORE * (FOLDER / "labels" / f"{name}{MORE}.jsonl").exists()
+        if part not in parts:
+            parts[part] = {old.conversation: old for old in read_labels(part)}
+        parts[part][labels.conversation] = labels
+    for part, own in parts.items():
+        write_labels(part, [own[id] for id in sorted(own)])
+
+
+def write_labels(part: str, labels: list[Labels]) -> None:
+    (FOLDER / "labels" / f"{part}.jsonl").write_text("".join(own.line() for own in labels), "utf-8")
 
 
 def labelled(conversation: Conversation, stops: list[int], codes: list) -> Conversation:
@@ -119,16 +199,49 @@ def labelled(conversation: Conversation, stops: list[int], codes: list) -> Conve
     return Conversation(conversation.id, tuple(segments))
 
 
+def audit(options: argparse.Namespace) -> None:
+    """Where AMI's coders heard a backchannel in the same words, `yes` becomes `acknowledgement`."""
+    archive = find_archives(options.archives)["ami"]
+    text, meetings = Text("ami", archive), dict[str, list[Segment]]()
+    for excerpt in read_coded("ami", archive):
+        meetings.setdefault(excerpt.id.partition("@")[0], []).extend(excerpt)
+    for part in ("ami", "ami" + MORE):
+        labels, counts = read_labels(part), Counter[str]()
+        for place, own in enumerate(labels):
+            if own.split == "train":
+                meeting, _, first = own.conversation.partition("@")
+                coded = Conversation(meeting, tuple(meetings[meeting][int(first) :]))
+                ours = own.on(text[own.conversation].words)
+                labels[place] = Labels.of(overruled(ours, coded, counts), own.split)
+        write_labels(part, labels)
+        print(part, dict(counts))
+
+
+def overruled(ours: Conversation, coded: Conversation, counts: Counter[str]) -> Conversation:
+    spans = pairwise([0, *stops_of(coded)])
+    possible = {span: s.extra[POSSIBLE] for span, s in zip(spans, coded, strict=True)}
+    segments = []
+    for span, segment in zip(pairwise([0, *stops_of(ours)]), ours, strict=True):
+        acts = possible.get(span, [])
+        drifted = acts == BACKCHANNEL and segment.act == "yes"
+        counts.update(same_words=bool(acts), allowed=segment.act in acts, corrected=drifted)
+        segments.append(replace(segment, act=acts[0]) if drifted else segment)
+    return replace(ours, segments=tuple(segments))
+
+
+ACTIONS = {"sheets": write_sheets, "check": check_sheets, "take": take_labels, "audit": audit}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     add = parser.add_argument
-    add("action", choices=("sheets", "take"))
+    add("action", choices=ACTIONS)
     add("archives", type=Path, help="the folder with the publishers' archives")
-    add("sheets", type=Path, help="the folder of the sheets")
+    add("sheets", type=Path, nargs="?", help="the folder of the sheets")
     add("amounts", nargs="*", metavar="SOURCE=WORDS", help="how much of each source to label")
-    add("--model", type=Path, help="the model whose doubts choose")
-    add("--pool", type=float, default=2, help="choose among this many times as many words")
+    add("--model", default="general", help="the model whose doubts choose and cut")
+    add("--pool", type=float, default=1, help="choose among this many times as many words")
+    add("--split", choices=("train", "val", "test"), default="train")
     parsed = parser.parse_intermixed_args()
-    (write_sheets if parsed.action == "sheets" else take_labels)(parsed)
+    ACTIONS[parsed.action](parsed)

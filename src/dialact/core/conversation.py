@@ -24,6 +24,7 @@ FIELDS = (
     "resumed",
     "act_group",
 )
+POSSIBLE = "possible_acts"  # a further key of a training record whose act is only narrowed down
 
 
 @dataclass(frozen=True, slots=True)

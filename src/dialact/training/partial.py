@@ -1,10 +1,10 @@
-"""Data of which people have checked only a part. The rest is context, with the act UNCHECKED."""
+"""Data that is labelled in part: some segments are only context, or have several possible acts."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby
 
-from dialact.core.conversation import Conversation, Segment
+from dialact.core.conversation import POSSIBLE, Conversation, Segment
 from dialact.metrics.counts import UNCHECKED
 
 IGNORED = -100  # in place of an act's column; torch's losses skip it
@@ -14,6 +14,12 @@ _CONTEXT = 100  # words on either side of a label, which is about a window
 
 def labels(conversations: Iterable[Conversation]) -> list[Segment]:
     return [s for conversation in conversations for s in conversation if s.act != UNCHECKED]
+
+
+def possible_acts(segment: Segment) -> list[str | None]:
+    """Its act, and the others that its record allows: a list, or in a table's cell with spaces."""
+    others = segment.extra.get(POSSIBLE) or ()
+    return [segment.act, *(others if isinstance(others, list | tuple) else str(others).split())]
 
 
 def is_partial(conversations: Iterable[Conversation]) -> bool:

@@ -101,6 +101,12 @@ class Teacher:
         return Conversation(conversation.id, tuple(segments))
 
 
+def teacher_of(model: str, tagset: str) -> Teacher:
+    head = labellers(folder := find_model(model))[tagset]
+    assert isinstance(head, Predictor)
+    return Teacher(head, fingerprint(folder))
+
+
 def teachers_for(datasets: Sequence[Dataset], model: str) -> list[Teacher | None]:
     """For each dataset, the model's head for its tag set, if it has one. Some dataset must."""
     heads = labellers(folder := find_model(model))

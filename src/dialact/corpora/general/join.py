@@ -41,10 +41,10 @@ class Text:
         recording, lines = self._place(id)
         return Conversation.from_turns(recording.lines[lines.start : lines.stop], id)
 
-    def unlabelled(self) -> Iterator[Conversation]:
-        """All the rest that may be trained on, in an order that is fixed but as if by chance.
+    def unlabelled(self, split: str = "train") -> Iterator[Conversation]:
+        """All the rest that this split may take, in an order that is fixed but as if by chance.
 
-        It leaves out every recording with validation or test labels, and copies of those.
+        It leaves out every recording with another split's labels, and copies of labelled text.
         """
         taken: dict[str, set[int]] = {}
         held_out, copies = set(), set()
@@ -52,12 +52,12 @@ class Text:
             recording, lines = self._place(own.conversation)
             taken.setdefault(recording.name, set()).update(lines)
             copies.add(own.words)
-            if own.split != "train":
+            if own.split != split:
                 held_out.add(recording.name)
         free = [
             (f"{name}@{lines.start}" if self.publisher.excerpt else name, recording, lines)
             for name, recording in self._recordings.items()
-            if recording.trainable and name not in held_out
+            if recording.split == split and name not in held_out
             for lines in self._gaps(recording, taken.get(name, set()))
         ]
         for id, recording, lines in sorted(free, key=lambda item: _shuffled(item[0])):

@@ -10,6 +10,7 @@ from dialact.corpora.catalogue import SPLITS
 from dialact.corpora.download import fetch
 from dialact.corpora.general.join import MORE, Text
 from dialact.corpora.general.labels import read_labels, read_written
+from dialact.corpora.general.people import CODED, PEOPLE, read_coded
 from dialact.corpora.general.publishers import PUBLISHERS
 from dialact.corpora.prepare import UNLABELLED, write_corpus
 
@@ -28,7 +29,9 @@ def find_archives(folder: Path | None) -> dict[str, Path]:
     if folder is None:
         return {name: fetch(f"{name}.zip", p.url, "--from") for name, p in PUBLISHERS.items()}
     if not folder.is_dir():
-        raise DialactError(f"{folder} is not a folder. Give one that holds the seven archives.")
+        raise DialactError(
+            f"{folder} is not a folder. Give one that holds the publishers' archives."
+        )
     entries = [e for e in sorted(folder.iterdir()) if e.is_dir() or e.suffix.lower() == ".zip"]
     found = {}
     for name, publisher in PUBLISHERS.items():
@@ -57,9 +60,13 @@ def prepare_general(
                 splits: Splits = {s: own for s in SPLITS if (own := text.labelled(labels, s))}
                 parts[part] = splits, (text.publisher.credit, LABELS)
         if unlabelled:
+            parts.setdefault(name, ({}, (text.publisher.credit,)))
             parts[name][0][UNLABELLED] = text.unlabelled()
     parts["written"] = {"train": list(read_written())}, (WRITTEN,)
+    whole = {s: [c for splits, _ in parts.values() for c in splits.get(s, ())] for s in SPLITS}
+    for name in CODED.keys() & archives.keys():
+        coded = list(read_coded(name, archives[name]))
+        parts[name + PEOPLE] = {"train": coded}, (PUBLISHERS[name].credit,)
     for part, (splits, credits) in parts.items():
         write_corpus(splits, "general", credits, folder / PARTS / part, form)
-    whole = {s: [c for splits, _ in parts.values() for c in splits.get(s, ())] for s in SPLITS}
     return write_corpus(whole, "general", CREDITS, folder, form)

@@ -1,4 +1,4 @@
-"""The seven open corpora under the `general` labels, and how each one's text is read.
+"""The open corpora under the `general` labels, and how each one's text is read.
 
 The labels count words, so a change to what a reader gives would part them from their text.
 """
@@ -12,9 +12,11 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from dialact.bundle.credits import Credit
-from dialact.corpora import ami
+from dialact.corpora import ami, duran
 from dialact.corpora.catalogue import CORPORA, SPLITS, github
 from dialact.corpora.files import CorpusFiles
+from dialact.formats.annotation import talkbank
+from dialact.formats.source import Source, Upload
 
 Line = tuple[str, str]  # a speaker and some text; no text where the line is left out
 
@@ -23,7 +25,7 @@ Line = tuple[str, str]  # a speaker and some text; no text where the line is lef
 class Recording:
     name: str
     lines: list[Line]
-    trainable: bool = True  # false where the publisher's own split holds it out
+    split: str = "train"  # the only split that may take more of it; empty for none
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,15 @@ _INTERVAL = re.compile(r'xmin = (\S+)\s+xmax = \S+\s+text = "((?:[^"]|"")*)"')
 _MESSAGE = re.compile(r"\S+ \S+ \[[\d:]+\] <([^>]+)> (.*)")
 _BOTS = {"MootBot", "ubottu", "meetingology", "rustbot", "eval"}
 _DEALS = {"Submit-Deal", "Accept-Deal", "Reject-Deal", "Walk-Away"}
+_UNSPACED = re.compile(r"(?<=\w)([,;?!]+)(?=[^\W\d])")
+_CABNC_HELD_OUT = {
+    "val": ("KB1", "KBE", "KBN", "KC3", "KCG", "KE4"),
+    "test": ("KB2", "KBC", "KBP", "KC5", "KCF", "KE1"),
+}
+_ACI_TURN = re.compile(r"^\[(\w+)\](.*)", re.MULTILINE)
+_TOKENISED = re.compile(
+    r" (?=[,.?!;:](?!\w)|n't\b|'(?:s|m|re|ll|ve|d)\b)|(?<=\b[gw][oa]n) (?=na\b)"
+)
 
 
 def _files(source: CorpusFiles, pattern: str) -> Iterator[tuple[str, str]]:
@@ -78,7 +89,7 @@ def _irc(source: CorpusFiles) -> Iterator[Recording]:
 def _ami(source: CorpusFiles) -> Iterator[Recording]:
     for split in SPLITS:
         for meeting in ami.read(source, split, "ami"):
-            yield Recording(meeting.id, [(s.speaker, s.text) for s in meeting], split == "train")
+            yield Recording(meeting.id, [(s.speaker, s.text) for s in meeting], split)
 
 
 def _casino(source: CorpusFiles) -> Iterator[Recording]:
@@ -105,18 +116,56 @@ def _self_dialogue(source: CorpusFiles) -> Iterator[Recording]:
             yield Recording(
                 f"self-{row['AssignmentId']}",
                 [(speaker, said) for speaker, said in lines if said.strip() != "{}"],
-                row["AssignmentStatus"] != "Rejected" and row["WorkerId"] not in blocked,
+                "train"
+                * (row["AssignmentStatus"] != "Rejected" and row["WorkerId"] not in blocked),
             )
 
 
+def _cabnc(source: CorpusFiles) -> Iterator[Recording]:
+    """A name starts with the code of whoever carried the recorder. Their talk is in one split."""
+    for name, text in _files(source, r"cabnc_chat[^/]*/\w+\.cha"):
+        rows = talkbank.read(Source(None, upload=Upload(name, text.encode(), 0))).rows
+        lines = [(row.speaker, _UNSPACED.sub(r"\1 ", row.text)) for row in rows]
+        split = next((s for s, own in _CABNC_HELD_OUT.items() if name.startswith(own)), "train")
+        yield Recording(f"cabnc-{name.removesuffix('.cha')}", lines, split)
+
+
+def _aci(source: CorpusFiles) -> Iterator[Recording]:
+    for name, text in _files(source, r"challenge_data/(train|valid|\w+_test\d)\.csv"):
+        split = "val" if name == "valid.csv" else "test" if "test1" in name else "train"
+        for row in csv.DictReader(io.StringIO(text)):
+            turns = _ACI_TURN.findall(row["dialogue"])
+            lines = [(speaker, _TOKENISED.sub("", said)) for speaker, said in turns]
+            yield Recording(f"aci-{row['encounter_id']}", lines, split)
+
+
+def _icsi(source: CorpusFiles) -> Iterator[Recording]:
+    for meeting in duran.read_mrda(source, "train", "mrda"):
+        yield Recording(meeting.id, [(s.speaker, s.text) for s in meeting])
+
+
 PUBLISHERS = {
+    "aci": Publisher(
+        _aci,
+        "aci-bench",
+        github("wyim/aci-bench", "b909b2bb9cf1d19de08df15cddde7bd0179665e4"),
+        Credit("ACI-Bench", "CC BY 4.0", True, "Yim et al. 2023"),
+    ),
     "ami": Publisher(_ami, "ami", CORPORA["ami"].url, CORPORA["ami"].credit, excerpt=110),
+    "cabnc": Publisher(
+        _cabnc,
+        "CABNC",
+        github("saulalbert/CABNC", "0a28a11e168e312d1b9ad406a3352f31c13b86a2"),
+        Credit("CABNC", "CC BY 3.0", True, "Albert, de Ruiter and de Ruiter 2015"),
+        excerpt=80,
+    ),
     "casino": Publisher(
         _casino,
         "CaSiNo",
         github("kushalchawla/CaSiNo", "2f6ed4a6a55110152a7699fbaa8150d6036314be"),
         Credit("CaSiNo", "CC BY 4.0", True, "Chawla et al. 2021"),
     ),
+    "icsi": Publisher(_icsi, "MRDA", CORPORA["mrda"].url, CORPORA["mrda"].credit, excerpt=110),
     "irc": Publisher(
         _irc,
         "irc-disentanglement",

@@ -103,7 +103,7 @@ def _examples(
 ) -> Iterator[Example]:
     """Tile one conversation, or each of its turns, with windows."""
     pieces = given_pieces(conversation)
-    ends, chains, acts, chances = wanted
+    ends, chains, acts, chances, partial = wanted
     hidden = featuriser(conversation.words)
     shown = cache(lambda: featuriser(conversation.words, [piece.stop for piece in pieces]))
     learning = LEARNING[settings.coding]
@@ -113,13 +113,15 @@ def _examples(
         for stretch in stretches(hidden, featuriser.vocabulary, settings.context == "turn")
         for span in _tiles(*stretch, settings.window - FRAME, starts, chance)
     )
+    # Showing the boundaries costs nothing where they are not learned.
+    share_given = 0.5 if partial and settings.given_segments else settings.given_segments
     for start, stop in spans:
-        given = chance.random() < settings.given_segments and learning.sees_boundaries
+        given = chance.random() < share_given and learning.sees_boundaries
         part = window(shown() if given else hidden, start, stop, featuriser.vocabulary)
         if len(part.positions) and (acts[part.words] != IGNORED).any():
             words = part.words
-            own = None if given else ends[words]
-            yield Example(number, part, own, chains[words], acts[words], chances)
+            own = None if given or partial else ends[words]
+            yield Example(number, part, own, chains[words], acts[words], chances, partial)
 
 
 def _tiles(

@@ -12,7 +12,8 @@ class Example:
 
     group: int
     window: Window
-    ends: Floats | None  # None where the model is shown the boundaries
+    ends: Floats | None  # None where the model is shown the boundaries, or may not learn them
     chains: Ints
     acts: Ints  # [words, the group's heads]; IGNORED for words that are only context
     chances: Floats | None = None  # a teacher's, for the first head: [all chains, acts]
+    partial: bool = False  # `chances` is 1 for each possible act, and they may share it in any way

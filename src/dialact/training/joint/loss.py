@@ -39,6 +39,8 @@ def pooled_loss(
             wanted = acts[:, number]
             if example.chances is not None and not number:
                 wanted = tensor(example.chances[np.unique(example.chains)])
+                if example.partial:  # this has the gradient of their summed probability's logarithm
+                    wanted = (pooled.detach() + wanted.log()).softmax(dim=1) * (acts[:, :1] >= 0)
             loss = cross_entropy(pooled, wanted, reduction="sum")
             if example.ends is not None:
                 known = example.acts[:, number] != IGNORED

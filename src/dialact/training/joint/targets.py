@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dialact.core.conversation import Conversation
+from dialact.core.conversation import POSSIBLE, Conversation
 from dialact.metrics.counts import UNCHECKED
 from dialact.text.coding import encode, given_pieces
 from dialact.text.tokens import Floats, Ints
 from dialact.training.data import Group
-from dialact.training.partial import IGNORED
+from dialact.training.partial import IGNORED, possible_acts
 from dialact.training.teacher import Taught, Teacher, soft_ends
 
 Segmenter = Callable[[Conversation], Conversation]
@@ -31,6 +31,7 @@ class Targets(NamedTuple):
     chains: Ints
     acts: Ints  # a column for each head; IGNORED for words that are only context
     chances: Floats | None  # of the first head's acts, for each chain
+    partial: bool = False  # `chances` only says which acts are possible, and `ends` are not learned
 
 
 def targets(group: Group, versions: Sequence[Conversation], segmenter: Segmenter | None) -> Targets:
@@ -51,6 +52,12 @@ def targets(group: Group, versions: Sequence[Conversation], segmenter: Segmenter
     ).T.repeat(lengths, axis=0)
 
     both = zip(pieces, conversation, strict=True)
+    if any(POSSIBLE in segment.extra for segment in conversation):
+        possible = {
+            piece.chain: [s.act == UNCHECKED or act in possible_acts(s) for act in group[0].names]
+            for piece, s in both
+        }
+        return Targets(ends, chains, acts, np.array(list(possible.values()), np.float32), True)
     if taught := {piece.chain: s.chances for piece, s in both if isinstance(s, Taught)}:
         chances = np.array(list(taught.values()), np.float32)
         return Targets(soft_ends(cut, ends), chains, acts, chances)
