@@ -12,7 +12,7 @@ from linked_corpora import Linked, irc, mrda
 
 import dialact
 from dialact import Conversation
-from dialact.analysis.links import with_links
+from dialact.analysis.analysed import with_links
 from dialact.analysis.roles import completed
 from dialact.corpora.files import CorpusFiles
 

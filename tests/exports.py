@@ -175,7 +175,7 @@ EXPORTS = {
         ("speaker 0", "speaker 1"),
     ),
     "whisper.tsv": Export(
-        "Whisper's table, in milliseconds",
+        "Table with text=text, start=start, end=end",
         lines(lambda t, _: f"{ms(t.start)}\t{ms(t.end)}\t{t.text}", "start\tend\ttext\n"),
         "start end",
         ("", ""),

@@ -1,7 +1,7 @@
 """Dialogue act recognition: cut a conversation into functional segments and label each.
 
 >>> import dialact
->>> tagger = dialact.load("general")
+>>> tagger = dialact.load()
 >>> tagged = tagger.tag(dialact.read("examples/call.csv"))
 >>> [segment.act for segment in tagged if segment.text == "Thank you."]
 ['thanks']
@@ -9,6 +9,7 @@
 The names in `__all__` are the public interface. Everything in the subpackages is private.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,12 @@ if TYPE_CHECKING:
     from dialact.formats.transcript import read, read_all
     from dialact.runtime.stream import Stream
     from dialact.runtime.tagger import Tagger, load
+
+# These libraries report their use unless told otherwise before they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # or it asks a service to convert
+os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
 
 __all__ = [
     "Conversation",

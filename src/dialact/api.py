@@ -18,14 +18,15 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from dialact.analysis import search
-from dialact.analysis.analysed import Analysed, analyse, with_warnings
+from dialact.analysis.analysed import Analysed, analyse, with_links
 from dialact.analysis.checked import Checked
 from dialact.analysis.columns import Columns
-from dialact.analysis.links import with_links
+from dialact.analysis.countable import countable
 from dialact.analysis.metadata import read_metadata
 from dialact.analysis.tables import speaker_table
 from dialact.batch.labelled import Labelled
@@ -51,7 +52,7 @@ def link(conversation: Conversation) -> Conversation:
     >>> [segment.extra["responds_to"] for segment in dialact.link(call)]
     [None, None, 0, None, None]
     """
-    return with_links(analyse(conversation).conversation)
+    return with_links(conversation)
 
 
 def summarise(
@@ -129,7 +130,7 @@ def write_report(
         raise DialactError(f"{os.fspath(path)}: name a file that ends in .html")
     sample = None if checked is None else list(_each(checked))
     comparison = None if by is None else _comparison(by, metadata, where, sample)
-    page = report_page(with_warnings(_read(inputs, metadata, *sample or ())), comparison)
+    page = report_page(countable(_read(inputs, metadata, *sample or ())), comparison)
     with atomic_text(Path(path)) as stream:
         stream.write(page)
 
@@ -147,11 +148,9 @@ def _read(inputs: Inputs, *aside: object, tag: bool = True) -> Iterator[Analysed
         tag=(lambda transcript: tagger().pipe(transcript)) if tag else None,
         left_out=[Path(own) for own in aside if isinstance(own, str | os.PathLike)],
     )
-    for given in _each(inputs):
-        if isinstance(given, Conversation):
-            yield analyse(given)
-        else:
-            yield from files.read([os.fspath(given)])
+    for read, given in groupby(_each(inputs), lambda own: isinstance(own, Conversation)):
+        some: Any = given
+        yield from map(analyse, some) if read else files.read(list(map(os.fspath, some)))
 
 
 def _listed(values: object) -> list[str]:

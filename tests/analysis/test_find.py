@@ -96,16 +96,22 @@ def test_earlier_results_in_a_folder_are_not_counted(cli, find, command):
 def test_a_corrected_act_wins_over_what_the_model_left_beside_it(cli):
     record = {"speaker": "A", "text": "You rent", "act": "qy^d", "act_name": "Statement"}
     stale = record | {"act_group": "statement", "confidence": 0.9, "got_response": None}
-    Path("call.jsonl").write_text(json.dumps(stale))
+    Path("call.jsonl").write_text(json.dumps(stale) + "\n")
     result = cli("find", "call.jsonl", "--unanswered", "--format", "jsonl")
-    [found] = result.records
+    assert result.records == [] and "one speaker" in result.err
+    before = {"speaker": "B", "text": "Hm.", "act": "b"}
+    Path("call.jsonl").write_text(f"{json.dumps(before)}\n{json.dumps(stale)}")
+    [found] = cli("find", "call.jsonl", "--unanswered", "--format", "jsonl").records
     assert (found["act_name"], found["confidence"]) == ("Declarative yes-no question", None)
-    assert found["got_response"] is False and "give --pair" in result.err
+    assert found["got_response"] is False
 
 
-def test_acts_without_groups_get_a_warning(cli):
+def test_acts_without_groups_are_not_taken_for_statements(cli):
     save("own.jsonl", talk("T probe Why?\nS reason It floats."))
-    assert "probe, reason have no group" in cli("find", "own.jsonl", "--unanswered").err
+    cli("find", "own.jsonl", "--unanswered").assert_refused("probe, reason have no group")
+    assert "Why?" in cli("find", "own.jsonl", "--act", "probe").out
+    [row, _] = dialact.summarise("own.jsonl", "measures")
+    assert (row["words"], row["questions"], row["answers"]) == (1, None, None)
 
 
 def test_python_writes_a_report(cli):

@@ -184,7 +184,8 @@ def test_a_codebook_needs_only_groups():
     groups = "question", "other", "statement"
     grouped = (replace(s, act_group=group) for s, group in zip(own, groups, strict=True))
     assert links(replace(own, segments=tuple(grouped))) == ({2: 0}, [])
-    assert links(own) == ({}, [])
+    with pytest.raises(dialact.DialactError, match="have no group"):
+        links(own)
 
 
 def test_every_role_is_of_a_real_tag_in_the_right_group():
@@ -234,11 +235,3 @@ def test_tag_writes_links_in_every_format_that_has_records(cli):
     assert again["team"] == "north" and not {"responds_to", "got_response"} & again.keys()
     cli("tag", "in/call.csv", "--links", "-o", "out.eaf").assert_refused("out.eaf", "JSONL")
     cli("tag", "in/call.csv", "--links", "--stream").assert_refused("--stream")
-
-
-def test_tag_warns_when_it_replaces_acts(cli):
-    save("in/call.jsonl", talk(CALL, checked=True))
-    for arguments in (["in/call.jsonl"], ["in", "-o", "acts", "--threads", 1]):
-        warning = cli("tag", *arguments).err
-        assert "call.jsonl has acts already, 5 of them checked" in warning
-        assert "dialact report" in warning

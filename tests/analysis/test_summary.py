@@ -48,21 +48,26 @@ def test_a_transcript_without_acts_counts_as_its_result_does(cli, example):
         assert {row["per_minute"] for row in table} == {""}
 
 
-def test_repeats_and_mixed_tag_sets_get_a_warning(cli):
+def test_a_copy_counts_once_and_tag_sets_are_not_pooled(cli):
     Path("talk.csv").write_text(LABELLED)
     Path("copy.csv").write_text(LABELLED)
     Path("same.csv").write_text("speaker,text,act\nAnn,Thanks.,ft\n")
     Path("other.csv").write_text("speaker,text,act\nAnn,Why?,Q\n")
     assert cli("summary", "talk.csv", "same.csv").err == ""
-    assert "See talk.csv and copy.csv" in cli("summary", "talk.csv", "copy.csv").err
-    assert "mrda in other.csv" in cli("summary", "talk.csv", "other.csv").err
+    twice = cli("summary", "talk.csv", "copy.csv")
+    assert twice.out == cli("summary", "talk.csv").out and "counted once" in twice.err
+    Path("copy.csv").write_text(LABELLED.replace(",sd", ",sv"))
+    cli("summary", "talk.csv", "copy.csv").assert_refused("with other acts")
+    cli("summary", "talk.csv", "other.csv").assert_refused("mrda in other.csv")
+    Path("own.csv").write_text("speaker,text,act\nAnn,Why?,probe\n")
+    cli("summary", "talk.csv", "own.csv").assert_refused("your own in own.csv")
 
 
 def test_outputs_and_mistakes(cli):
     Path("talk.csv").write_text(LABELLED)
     assert cli("summary", "talk.csv", "-o", "counts.tsv") == (0, "", "")
     assert Path("counts.tsv").read_text().startswith("file\tconversation\tspeaker\t")
-    assert "acts of their own" in cli("summary", "talk.csv", "--tagset", "mrda").err
+    cli("summary", "talk.csv", "--tagset", "mrda").assert_refused("acts of its own")
     cli("summary", "talk.csv", "-o", "talk.csv").assert_refused("overwritten")
     cli("summary", "talk.csv", "-o", "counts.pdf").assert_refused(".csv")
     Path("half.csv").write_text(LABELLED.replace(",qy,", ",,"))

@@ -53,9 +53,7 @@ def test_general_is_free_for_any_use_and_swda_is_not(cli):
 
 
 @pytest.mark.parametrize("flags", [["--model", "general"], ["--tagset", "general"], []])
-def test_every_way_of_tagging_reaches_general(cli, example, wanted, monkeypatch, flags):
-    if not flags:
-        monkeypatch.setenv("DIALACT_MODEL", "general")
+def test_every_way_of_tagging_reaches_general(cli, example, wanted, flags):
     assert cli("tag", example, *flags, *JSONL).records == wanted
     live = cli("tag", example, "--stream", *flags, *JSONL).records
     assert {record["act"] for record in live} <= GENERAL.keys()
@@ -73,19 +71,20 @@ def test_the_service_reaches_general(model, settings):
     [found] = client.post("/v1/tag", json={"turns": turns, **settings}).json()["segments"]
     assert (found["act"], found["act_group"]) == ("wh_question", "question")
     listed = [tagset["name"] for tagset in client.get("/v1/tagsets").json()["tagsets"]]
-    assert listed == [*BUNDLED["swda"] * (model is None), "general"]
+    assert listed == ["general", *BUNDLED["swda"] * (model is None)]
 
 
-def test_the_default_stays_swda_and_reaches_general_only_if_no_model_was_chosen(
-    tagger, example, wanted, monkeypatch
-):
+def test_a_tag_set_chooses_swda_only_if_no_model_was_named(cli, example, wanted, monkeypatch):
     call = dialact.read(example)
-    assert {s.act for s in tagger.tag(call)} <= get_tagset("swda").names.keys()
-    assert list(tagger.tag(call, tagset="general").records()) == wanted
+    assert list(dialact.load().tag(call).records()) == wanted
+    mrda = list(dialact.load("swda").tag(call, tagset="mrda").records())
+    assert list(dialact.load().tag(call, tagset="mrda").records()) == mrda
+    assert cli("tag", example, "--tagset", "mrda", *JSONL).records == mrda
+    cli("tag", example, "--tagset", "mrda", "--model", "general").assert_refused("--model swda")
     monkeypatch.setenv("DIALACT_MODEL", "general")
-    assert dialact.load().tag(call, tagset="mrda") == tagger.tag(call, tagset="mrda")
-    with pytest.raises(DialactError, match="The bundled model general has it"):
-        dialact.load("swda").tag(call, tagset="general")
+    cli("tag", example, "--tagset", "mrda").assert_refused("--model swda")
+    with pytest.raises(DialactError, match="The bundled model swda has it"):
+        dialact.load().tag(call, tagset="mrda")
 
 
 def test_a_model_folder_wins_over_a_name_but_a_corpus_folder_does_not(cli, tiny_model):
@@ -96,7 +95,7 @@ def test_a_model_folder_wins_over_a_name_but_a_corpus_folder_does_not(cli, tiny_
 
 
 def test_an_unknown_model_is_refused_with_the_names(cli, example, monkeypatch):
-    cli("tag", example, "--model", "genral").assert_refused("genral", "swda or general")
+    cli("tag", example, "--model", "genral").assert_refused("genral", "general or swda")
     monkeypatch.setenv("DIALACT_MODEL", "gone")
     cli("tag", example).assert_refused("DIALACT_MODEL: gone")
 

@@ -15,7 +15,7 @@ from dialact.core.tagsets import get_tagset
 def test_the_table_is_the_default(cli, example):
     lines = cli("tag", example).out.splitlines()
     assert lines[1].split() == ["Speaker", "Act", "Conf.", "Text"]
-    assert any(line.split()[:3] == ["Caller", "Yes", "answer"] for line in lines)
+    assert any(line.split()[:3] == ["Agent", "Yes-no", "question"] for line in lines)
 
 
 def test_every_output_reads_back_to_the_same_records(cli, example):
@@ -81,7 +81,7 @@ def test_control_characters_do_not_reach_the_terminal(cli):
         (["empty.csv"], ["empty.csv", "empty"]),
         (["columns.csv"], ["columns.csv", '"text"']),
         (["."], ["folder"]),
-        (["--tagset", "nope"], ["'nope'", "swda, mrda"]),
+        (["--tagset", "nope"], ["'nope'", "Choose from general"]),
         (["--model", "nowhere"], ["nowhere"]),
         (["--threads", "0"], ["at least 1"]),
     ],

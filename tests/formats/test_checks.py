@@ -43,8 +43,6 @@ def test_inspect_shows_text_as_text_and_goes_past_a_bad_file(cli):
         ("a.csv", "speaker,text\nx,Ann: Ready?\nx,Bo: Yes.", "look like several"),
         ("a.json", '{"text": "Ready? Yes. Is it far? No, near."}', "look like several"),
         ("a.csv", "who,text\n" + "".join(f"p{i % 150},so\n" for i in range(300)), "150 speakers"),
-        ("a.csv", "who,text,start\nA,x,0\nB,y,2400\nA,z,5100", "cannot be seconds"),
-        ("a.csv", "who,text,start,end\nA,x y,0,0.00002\nB,y,0.00003,0.00004", "cannot be seconds"),
         ("a.txt", "A: Bonjour, vous allez bien ?\nB: Oui, merci.", "French, not English"),
         ("a.txt", "A: Wie geht es dir?\nB: Gut, danke.", "German, not English"),
         ("a.txt", "A: Привет, как дела?\nB: Хорошо.", "not English"),

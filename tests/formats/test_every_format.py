@@ -141,5 +141,5 @@ def test_real_files_are_tagged_and_given_back(cli, shared, tiny_model, name):
     assert not [word for word in words if set(word.text) & set("<>[]{}@\x15")]
     for output in ("out.jsonl", "back/"):
         assert cli("tag", path, "--model", tiny_model, "-o", output).status == 0
-    [result] = cli("evaluate", "out.jsonl", *Path("back").iterdir(), "--json").records
+    [result] = cli("evaluate", "out.jsonl", *Path("back").glob("[!.]*"), "--json").records
     assert result["accuracy"] == result["micro_f1"] == 100

@@ -12,11 +12,14 @@ def test_a_file_for_each_speaker_is_merged_by_time(cli):
     Path("ann.TextGrid").write_text(textgrid({"speech": [("Ready?", 0, 1), ("Good.", 4, 5)]}))
     Path("b.TextGrid").write_text(textgrid({"Bo": [("Yes.", 2, 3)]}))
     files = "ann.TextGrid", "b.TextGrid"
-    assert "--merge" in cli("tag", *files).err
+    cli("tag", *files).assert_refused("take turns", "--merge")
     records = cli("tag", *files, "--merge", "--format", "jsonl").records
-    assert [(r["speaker"], r["act"]) for r in records][:2] == [("ann", "qy"), ("Bo", "ny")]
+    assert [(r["speaker"], r["act"]) for r in records][:2] == [
+        ("ann", "yes_no_question"),
+        ("Bo", "yes"),
+    ]
     assert cli("tag", *files, "--merge", "-o", "out/").status == 0
-    assert [segment.act for segment in dialact.read("out/b.TextGrid")] == ["ny"]
+    assert [segment.act for segment in dialact.read("out/b.TextGrid")] == ["yes"]
 
 
 def visits(*ids, name="{id}_{who}"):
@@ -46,10 +49,28 @@ def test_files_are_paired_by_name(cli, name, flag):
     assert found == [([id], ["doctor", "patient"]) for id in ("v1", "v2")] and not result.err
 
 
-def test_merging_several_conversations_draws_a_warning(cli):
+def test_merging_several_conversations_is_refused(cli):
     assert not cli("inspect", *visits("v1"), "--merge").err
-    assert "names suggest 2" in cli("inspect", *visits("v1", "v2"), "--merge").err
-    assert "no other file" in cli("inspect", *visits("v1", "v2")[1:], "--pair").err
+    cli("tag", *visits("v1", "v2"), "--merge").assert_refused("names suggest 2", "--pair")
+
+
+@pytest.mark.parametrize("command", ["tag", "summary", "find"])
+def test_the_sides_of_a_conversation_are_not_taken_for_monologues(cli, command):
+    files = visits("v1", "v2", "v3")
+    cli(command, *files).assert_refused("v1_doctor", "v1_patient", "--pair")
+    cli(command, *files[1:], "--pair").assert_refused("no other file", "--apart")
+    assert cli(command, *files, "--apart").status == 0
+
+
+def test_a_folder_of_sides_fails_but_one_of_lectures_does_not(cli, tiny_model):
+    visits("v1")
+    for day in ("mon", "tue"):
+        said = [("I like tea.", 0, 4), ("So do you.", 4, 8)]
+        Path(f"in/lecture_{day}.TextGrid").write_text(textgrid({day: said}))
+    command = "tag", "in", "-o", "out", "--model", tiny_model, "--threads", 1
+    result = cli(*command)
+    assert "2 tagged" in result.err and "2 failed" in result.err and "--pair" in result.err
+    assert "2 tagged" in cli(*command, "--apart").err
 
 
 def test_a_folder_is_paired(cli, tiny_model):

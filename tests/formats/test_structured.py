@@ -237,14 +237,17 @@ def test_hugging_face_s_bare_list_and_times_that_start_again(read, caplog):
     assert "start again" in caplog.text
 
 
-def test_two_channels_of_one_mix(read, caplog):
+def test_two_channels_of_one_mix_are_read_once(read):
     phrases = [
         {"channel": channel, "text": "x y", "offsetMilliseconds": at, "durationMilliseconds": 900}
         for channel in (0, 1)
         for at in (0, 2000)
     ]
-    read("a.json", json.dumps({"phrases": phrases}))
-    assert "counted twice" in caplog.text
+    found = read("a.json", json.dumps({"phrases": phrases}))
+    assert [(s.text, s.start) for s in found] == [("x y", 0), ("x y", 2)]
+    phrases += [phrases[0] | {"channel": n, "text": f"own{n} " * 9} for n in (0, 1)]
+    with pytest.raises(DialactError, match="bleeds"):
+        read("a.json", json.dumps({"phrases": phrases}))
 
 
 def test_sharegpt_s_empty_chats_repeated_text_and_tools(tmp_path):

@@ -57,13 +57,12 @@ def test_a_tsv_s_quotes_may_be_bare(read, cells, wanted):
     assert spelled(read("a.tsv", "speaker\ttext\n" + "".join(f"A\t{c}\n" for c in cells))) == wanted
 
 
-def test_milliseconds_are_doubted_and_can_be_named(read, caplog):
+def test_milliseconds_are_recognised_and_can_be_named(read, caplog):
     table = "speaker,text,start,end\nA,x y,0,2400\nB,z,2400,3000\n"
     found = read("a.csv", table, columns={"start_ms": "start", "end_ms": "end"})
     assert [(s.start, s.end) for s in found] == [(0, 2.4), (2.4, 3)] and not caplog.messages
     assert read("a.tsv", "start\tend\ttext\n0\t3\tx y\n")[0].end == 3
-    read("a.csv", table)
-    assert "cannot be seconds" in caplog.text and "start_ms" in caplog.text
+    assert read("a.csv", table) == found
 
 
 def test_one_column_may_serve_two_fields(read):

@@ -52,9 +52,7 @@ def test_a_file_given_back_reads_as_labelled_and_can_be_tagged_again(cli, tagger
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
     source = name
     for folder, tagset in (("first", "swda"), ("second", "mrda"), ("third", "swda")):
-        result = cli("tag", source, "-o", f"{folder}/", "--tagset", tagset)
-        warnings = ["has acts already" in line for line in result.err.splitlines()]
-        assert (result.status, result.out, warnings) == (0, "", [True] * (source != name))
+        assert cli("tag", source, "-o", f"{folder}/", "--tagset", tagset) == (0, "", "")
         source = f"{folder}/{name}"
         assert labels(dialact.read(source)) == labels(tagger.tag(dialact.read(name), tagset=tagset))
 
@@ -87,14 +85,17 @@ def test_a_table_keeps_its_title_columns_and_separator(back):
     with Path(back("a.csv", "--keep-segments")).open(encoding="utf-8") as stream:
         rows = list(csv.reader(stream, delimiter=";"))
     assert [row[:5] for row in rows] == [list(map(str, row)) for row in grid(turns())]
-    assert [row[5:7] for row in rows[1:3]] == [["act", "act_name"], ["qy", "Yes-no question"]]
+    assert [row[5:7] for row in rows[1:3]] == [
+        ["act", "act_name"],
+        ["yes_no_question", "Yes-no question"],
+    ]
 
 
 def test_a_users_own_acts_are_kept_beside_ours(cli):
     Path("a.csv").write_text("speaker,text,act,n\nA,Is it raining?,mine,-1\n")
     cli("tag", "a.csv", "-o", "b.csv")
     [row] = csv.DictReader(Path("b.csv").read_text().splitlines())
-    assert (row["act"], row["n"], row["dialact_act"]) == ("mine", "-1", "qy")
+    assert (row["act"], row["n"], row["dialact_act"]) == ("mine", "-1", "yes_no_question")
 
 
 def test_a_workbook_keeps_its_sheets_formulas_and_styles(cli):
@@ -106,7 +107,7 @@ def test_a_workbook_keeps_its_sheets_formulas_and_styles(cli):
     assert "'Sums' was skipped" in cli("tag", "a.xlsx", "-o", "b.xlsx", "--keep-segments").err
     book = openpyxl.load_workbook("b.xlsx")
     assert [list(row[:5]) for row in book.active.values][1:] == grid(turns())[1:]
-    assert book.active["A2"].font.bold and book.active["F3"].value == "qy"
+    assert book.active["A2"].font.bold and book.active["F3"].value == "yes_no_question"
     assert book["Sums"]["A1"].value == "=SUM(Sheet!C3:C6)"
 
 
@@ -128,14 +129,14 @@ def test_captions_keep_every_line(back, name, parse):
     assert [(c.start, c.lines[:-1]) for c in parse(new)] == [
         (c.start, c.lines) for c in parse(name)
     ]
-    assert parse(new)[0].lines[-1] == "[act: qy = Yes-no question]"
+    assert parse(new)[0].lines[-1] == "[act: yes_no_question = Yes-no question]"
 
 
 def test_elan_gets_new_tiers(back):
     new, old = pympi.Eaf(back("a.eaf")), pympi.Eaf("a.eaf")
     for tier in old.get_tier_names():
         assert new.get_annotation_data_for_tier(tier) == old.get_annotation_data_for_tier(tier)
-    assert new.get_annotation_data_for_tier("said@Ann act")[0] == (1000, 2500, "qy")
+    assert new.get_annotation_data_for_tier("said@Ann act")[0] == (1000, 2500, "yes_no_question")
     assert new.get_annotation_data_for_tier("said@Ann act name")[0][2] == "Yes-no question"
 
 
@@ -148,13 +149,14 @@ def test_a_textgrid_gets_new_tiers(cli, long):
     cli("tag", "a.TextGrid", "-o", "b.TextGrid")
     new = textgrid.openTextgrid("b.TextGrid", False)
     assert new.tiers[:2] == old.tiers and new.validate()
-    assert tuple(new.getTier("Ann act").entries[0]) == (1, 2.5, "qy")
+    assert tuple(new.getTier("Ann act").entries[0]) == (1, 2.5, "yes_no_question")
 
 
 def test_new_elan_and_praat_files_open(cli, example):
     for name in ("b.eaf", "b.TextGrid"):
         cli("tag", example, "-o", name)
-    names = [f"{who}{kind}" for who in ("Agent", "Caller") for kind in ("", " act", " act name")]
+    kinds = "", " act", " act name", " act note"
+    names = [f"{who}{kind}" for who in ("Agent", "Caller") for kind in kinds]
     assert list(pympi.Eaf("b.eaf").get_tier_names()) == names
     assert list(textgrid.openTextgrid("b.TextGrid", False).tierNames) == names
 
@@ -162,7 +164,10 @@ def test_new_elan_and_praat_files_open(cli, example):
 def test_chat_gets_a_dependent_tier(back):
     new = back("a.cha")
     utterances = pylangacq.read_chat(new, strict=False).utterances()
-    assert (utterances[0].tiers["%com"], utterances[0].tiers["%xdact"]) == ("calm", "qy")
+    assert (utterances[0].tiers["%com"], utterances[0].tiers["%xdact"]) == (
+        "calm",
+        "yes_no_question",
+    )
     kept = [line for line in Path(new).read_bytes().splitlines() if not line.startswith(b"%xd")]
     assert kept == sample("a.cha").splitlines()
 
@@ -184,10 +189,10 @@ def test_a_convokit_corpus_gets_metadata(cli):
     Path("corpus/speakers.json").write_text("{}")
     assert cli("tag", "corpus", "-o", "out") == (0, "", "")
     first = json.loads(Path("out/utterances.jsonl").read_text().splitlines()[0])
-    meta = {"n": 0, "dialact_act": "qy", "dialact_act_name": "Yes-no question"}
+    meta = {"n": 0, "dialact_act": "yes_no_question", "dialact_act_name": "Yes-no question"}
     assert first == utterances[0] | {"meta": meta}
     assert list(json.loads(Path("out/index.json").read_text())["utterances-index"]) == list(meta)
-    assert Path("out/speakers.json").exists() and dialact.read("out")[0].act == "qy"
+    assert Path("out/speakers.json").exists() and dialact.read("out")[0].act == "yes_no_question"
     cli("tag", "corpus", "-o", "out").assert_refused("not empty")
     cli("tag", "corpus", "-o", "corpus/inner").assert_refused("inside an input")
 

@@ -136,7 +136,7 @@ def test_the_command_answers_a_turn_before_the_next_is_spoken():
         process.stdin.write("Ann: Do you like tea?\n")
         first = json.loads(process.stdout.readline())
         last = json.loads(process.communicate()[0])
-    assert (first["act"], first["first_word"], first["final"]) == ("qy", 0, False)
+    assert (first["act"], first["first_word"], first["final"]) == ("yes_no_question", 0, False)
     assert last == first | {"final": True}
 
 

@@ -31,10 +31,10 @@ def chatter(seed, length):
 def test_the_example_is_tagged_sensibly(tagger, example):
     acts = {segment.text: segment.act_name for segment in tagger.tag(dialact.read(example))}
     assert acts["Do you have the order number?"] == "Yes-no question"
-    assert acts["Yes."] == "Yes answer"
-    assert acts["What can I do for you today?"] == "Wh-question"
+    assert acts["Yes."] == "Yes"
+    assert acts["What can I do for you today?"] == "Offer"
     assert acts["It left the warehouse this morning."] == "Statement"
-    assert acts["Bye-bye."] == "Closing"
+    assert acts["Bye-bye."] == "Goodbye"
 
 
 @pytest.mark.parametrize(

@@ -1,29 +1,58 @@
-"""A labelled conversation with what every analysis needs of it, and checks on a set of them."""
+"""A labelled conversation with what every analysis needs of it."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from dialact.analysis.acts import Act, whole_acts
 from dialact.analysis.links import Links, find_links
 from dialact.analysis.roles import completed
 from dialact.core.conversation import Conversation
-from dialact.core.errors import DialactError, warn
-from dialact.core.tagsets import GROUPS, tagset_of
+from dialact.core.errors import DialactError
+from dialact.core.tagsets import GROUPS
+from dialact.text.notes import is_note
+
+ADD_GROUPS = f"Give each an act_group, which is one of {', '.join(GROUPS)}."
+
+
+def no_group(acts: set[str]) -> str:
+    return f"the acts {', '.join(sorted(acts)):.100} have no group"
 
 
 @dataclass(frozen=True)
 class Analysed:
     file: str  # empty for a conversation that came from none
     conversation: Conversation
+    has_own_acts: bool = True  # rather than those that a model has just given it
 
     @cached_property
-    def acts(self) -> list[Act]:
+    def with_notes(self) -> list[Act]:
         return whole_acts(self.conversation)
 
     @cached_property
+    def acts(self) -> list[Act]:
+        """What was said, without the transcriber's notes."""
+        return [act for act in self.with_notes if not is_note(act.segment.words)]
+
+    @cached_property
+    def ungrouped(self) -> set[str]:
+        return {act.segment.act or "" for act in self.acts if not act.segment.act_group}
+
+    @property
+    def is_monologue(self) -> bool:
+        return len({act.speaker for act in self.acts}) < 2
+
+    @cached_property
+    def is_linked(self) -> bool:
+        """Whether it can be told what got a response."""
+        return not (self.ungrouped or self.is_monologue)
+
+    @cached_property
     def links(self) -> Links:
-        return find_links(self.acts)
+        return find_links(self.acts) if self.is_linked else Links()
+
+    def need_groups(self) -> None:
+        if self.ungrouped:
+            raise DialactError(f"{self.place}: {no_group(self.ungrouped)}. {ADD_GROUPS}")
 
     @property
     def place(self) -> str:
@@ -31,48 +60,20 @@ class Analysed:
         return f"{self.file}{', ' * bool(self.file)}conversation {self.conversation.id!r}"
 
 
-def analyse(conversation: Conversation, file: str = "") -> Analysed:
+def analyse(conversation: Conversation, file: str = "", has_own_acts: bool = True) -> Analysed:
     if not all(segment.act for segment in conversation):
         raise DialactError(
             f"conversation {conversation.id!r} has segments without an act. "
             "Tag it first, as with dialact.load().tag(conversation)."
         )
-    return Analysed(file, completed(conversation))
+    return Analysed(file, completed(conversation), has_own_acts)
 
 
-def with_warnings(items: Iterable[Analysed], linked: bool = True) -> Iterator[Analysed]:
-    """Pass them on, and then warn of what would make totals or means over them mislead."""
-    files: dict[int, str] = {}  # the first file to have each sequence of words
-    twins: list[tuple[str, str]] = []
-    tagsets: dict[str | None, str] = {}  # a file that each tag set fits
-    groups: dict[str, str | None] = {}
-    monologues: list[str] = []
-    for item in items:
-        words = hash(tuple(word.text for segment in item.conversation for word in segment.words))
-        if (first := files.setdefault(words, item.file)) != item.file:
-            twins.append((first, item.file))
-        own = {segment.act or "": segment.act_group for segment in item.conversation}
-        groups |= own
-        tagset = tagset_of(set(own))
-        tagsets.setdefault(tagset.name if tagset else None, item.file or item.place)
-        if len({segment.speaker for segment in item.conversation}) == 1:
-            monologues.append(item.place)
-        yield item
-    if twins:
-        warn(
-            f"{len(twins):,} of the conversations repeat one in another file word for "
-            f"word, and were counted again. See {' and '.join(twins[0])}."
-        )
-    if len(tagsets) > 1 and None not in tagsets and not tagset_of(set(groups)):
-        examples = ", ".join(f"{name} in {file}" for name, file in tagsets.items())
-        warn(f"the acts are from several tag sets ({examples}). Count each set by itself.")
-    if linked and monologues:
-        warn(
-            f"{len(monologues):,} of the conversations have one speaker, so nothing in them gets "
-            f"a response. See {monologues[0]}. If each speaker has a file, give --pair."
-        )
-    if linked and (bare := sorted(act for act, group in groups.items() if not group)):
-        warn(
-            f"the acts {', '.join(bare):.100} have no group, so links and measures take them for "
-            f"statements. Add a column act_group, with one of {', '.join(GROUPS)}."
-        )
+def with_links(conversation: Conversation) -> Conversation:
+    """The conversation with the link fields among each segment's extra ones."""
+    (item := analyse(conversation)).need_groups()
+    segments = (
+        replace(segment, extra={**segment.extra, **item.links.fields(index)})
+        for index, segment in enumerate(item.conversation)
+    )
+    return replace(item.conversation, segments=tuple(segments))

@@ -41,16 +41,17 @@ class Checked:
             )
         # Speakers' words are matched apart, since a format may order overlapping talk otherwise.
         owners: dict[str, list[int]] = {}  # for each speaker's each word, the model's act
-        act_of = {piece: number for number, act in enumerate(item.acts) for piece in act.pieces}
+        acts = item.with_notes
+        act_of = {piece: number for number, act in enumerate(acts) for piece in act.pieces}
         for index, segment in enumerate(item.conversation):
             owners.setdefault(segment.speaker, []).extend([act_of[index]] * len(segment.words))
-        following = {speaker: iter(acts) for speaker, acts in owners.items()}
+        following = {speaker: iter(own) for speaker, own in owners.items()}
         under = [[next(following[s.speaker]) for _ in s.words] for s in theirs.conversation]
         found: dict[str, tuple[Tally, Tally]] = {}
         counted: set[int] = set()
         whole = theirs.file not in self._marked or all(map(_is_checked, theirs.conversation))
         for act in theirs.acts:
-            key = keys[item.acts[under[act.index][0]].index]
+            key = keys[acts[under[act.index][0]].index]
             if key is None or not (whole or _is_checked(act.segment)):
                 continue
             if not whole and _is_outside_the_sample(act.segment):
@@ -59,7 +60,7 @@ class Checked:
             people, model = found.setdefault(key, (Tally(), Tally()))
             people.count(act)
             for number in {number for piece in act.pieces for number in under[piece]} - counted:
-                model.count(item.acts[number])
+                model.count(acts[number])
                 counted.add(number)
         return found
 

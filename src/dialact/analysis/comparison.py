@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dialact.analysis.analysed import Analysed, with_warnings
+from dialact.analysis.analysed import Analysed
 from dialact.analysis.checked import Checked
 from dialact.analysis.columns import Columns
+from dialact.analysis.countable import countable
 from dialact.analysis.measures import FUNCTIONS, RATES, Labels, Tally, ratio, tallies
 from dialact.core.errors import DialactError, warn
 from dialact.core.tagsets import GROUPS
@@ -64,7 +65,7 @@ class Comparison:
         self._spellings = Counter[str]()
         self._ungrouped: list[str] = []
         for item in checked.items if checked else ():
-            self._labels.add(item.conversation)
+            self._labels.add(item)
 
     def add(self, item: Analysed) -> None:
         chosen, values = self._columns.chosen(item), self._columns.values(item, self.by)
@@ -72,12 +73,12 @@ class Comparison:
         keys = [v.casefold() if so and v else None for v, so in zip(values, chosen, strict=True)]
         if keys.count(None) > chosen.count(False):
             self._ungrouped.append(item.place)
-        self._labels.add(item.conversation)
+        self._labels.add(item)
         self._tallies.append(tallies(item, keys))
         self._samples.append(self._checked.tallies(item, keys) if self._checked else {})
 
     def of(self, items: Iterable[Analysed]) -> list[Row]:
-        for item in with_warnings(items):
+        for item in countable(items):
             self.add(item)
         return self.rows()
 

@@ -1,12 +1,11 @@
 """Links responses to the questions, requests and offers that they answer, by rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from dialact.analysis.acts import Act, whole_acts
-from dialact.analysis.roles import PROMPTS, QUESTIONS, Role, completed
+from dialact.analysis.acts import Act
+from dialact.analysis.roles import PROMPTS, QUESTIONS, Role
 from dialact.analysis.waiting import CONTENT, PROPOSALS, Waiting
-from dialact.core.conversation import Conversation
 
 FIELDS = ("responds_to", "got_response", "response_index", "response_speaker", "response_delay")
 
@@ -40,17 +39,6 @@ class Links:
             self.delays.get(index),
         )
         return dict(zip(FIELDS, values, strict=True))
-
-
-def with_links(conversation: Conversation) -> Conversation:
-    """The conversation with the link `FIELDS` among each segment's extra ones."""
-    conversation = completed(conversation)
-    links = find_links(whole_acts(conversation))
-    segments = (
-        replace(segment, extra={**segment.extra, **links.fields(index)})
-        for index, segment in enumerate(conversation)
-    )
-    return replace(conversation, segments=tuple(segments))
 
 
 def find_links(acts: Sequence[Act]) -> Links:

@@ -9,7 +9,6 @@ from dialact.analysis.acts import Act
 from dialact.analysis.analysed import Analysed
 from dialact.analysis.roles import QUESTIONS, Role, roles_told
 from dialact.analysis.waiting import CONTENT
-from dialact.core.conversation import Conversation
 
 # Acts that are counted alike in every tag set that tells them from the rest of their group.
 FUNCTIONS = {
@@ -26,6 +25,7 @@ RATES = {
     "response_seconds": "Response time, in seconds",
     "acknowledgement_rate": "Acknowledgements per 100 words heard",
 }
+_WITHOUT_GROUPS = ("acts", "words", "talk_share")
 _NEEDS = FUNCTIONS | {
     "open_share": Role.OPEN,
     "acknowledgements": Role.ACKNOWLEDGEMENT,
@@ -45,6 +45,7 @@ class Tally:
     answers: int = 0
     acknowledgements: int = 0
     delays: list[float] = field(default_factory=list)
+    is_linked: bool = True
 
     def count(self, act: Act) -> None:
         self.acts[act.segment.act or ""] += 1
@@ -55,14 +56,15 @@ class Tally:
     def measures(self) -> dict[str, float | None]:
         opened, closed = self.roles[Role.OPEN], self.roles[Role.CLOSED]
         questions = sum(self.roles[role] for role in QUESTIONS)
+        answered = self.answered if self.is_linked else None
         return {
             "acts": self.acts.total(),
             "words": self.words.total(),
             "talk_share": ratio(self.words.total(), self.all_words),
             "questions": questions,
-            "questions_answered": self.answered,
-            "answered_share": ratio(self.answered, questions),
-            "answers": self.answers,
+            "questions_answered": answered,
+            "answered_share": ratio(self.answered, questions * self.is_linked),
+            "answers": self.answers if self.is_linked else None,
             "response_seconds": median(self.delays) if self.delays else None,
             **{name: self.roles[role] for name, role in FUNCTIONS.items()},
             "open_share": ratio(opened, opened + closed),
@@ -97,11 +99,11 @@ def tallies(item: Analysed, keys: Sequence[str | None]) -> dict[str, Tally]:
         if (key := keys[act.index]) is None:
             continue
         if key not in found:
-            found[key], members[key] = Tally(), set()
+            found[key], members[key] = Tally(is_linked=item.is_linked), set()
         tally, asked = found[key], links.responds_to.get(act.index)
         tally.count(act)
         members[key].add(act.speaker)
-        tally.answered += act.index in questions and bool(links.responses[act.index])
+        tally.answered += act.index in questions and bool(links.responses.get(act.index))
         if asked is not None and asked in questions:
             tally.answers += 1
             if links.responses[asked] is act and asked in links.delays:
@@ -122,12 +124,12 @@ class Labels:
         self._best: dict[str, tuple[int, str, str | None]] = {}
         self._told: set[Role] = set()
 
-    def add(self, conversation: Conversation) -> None:
-        own = {segment.act or "": segment for segment in reversed(conversation.segments)}
+    def add(self, item: Analysed, acts: Sequence[Act] = ()) -> None:
+        own = {act.segment.act or "": act.segment for act in reversed(acts or item.acts)}
         for act, segment in own.items():
             if act not in self._best or self._best[act][0] < len(own):
                 self._best[act] = len(own), segment.act_name or act, segment.act_group
-        self._told |= roles_told(conversation)
+        self._told |= roles_told(item.conversation)
 
     @property
     def acts(self) -> dict[str, tuple[str, str | None]]:
@@ -135,4 +137,6 @@ class Labels:
 
     def tell(self, measure: str) -> bool:
         """Whether these acts can give this measure."""
+        if not all(group for *_, group in self._best.values()):
+            return measure in _WITHOUT_GROUPS
         return measure not in _NEEDS or _NEEDS[measure] in self._told

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from dialact.analysis.acts import Act
-from dialact.analysis.analysed import Analysed, with_warnings
+from dialact.analysis.analysed import Analysed
 from dialact.analysis.columns import Columns
+from dialact.analysis.countable import without_copies
 from dialact.analysis.links import FIELDS as LINK_FIELDS
 from dialact.analysis.tables import Table
 from dialact.core.conversation import FIELDS, Conversation, Segment
@@ -82,13 +83,20 @@ def search(
     acts: dict[str | None, Segment] = {}
     speakers: dict[str, None] = {}
     tags: dict[str, set[str]] = {}  # that play each role
-    for item in with_warnings(items) if query.groups or query.unanswered else items:
+    monologues = []
+    for item in without_copies(items):
+        if query.groups or query.unanswered:
+            item.need_groups()
+        if query.unanswered and item.is_monologue:
+            monologues.append(item.place)
         acts |= {segment.act: segment for segment in item.conversation}
         speakers |= dict.fromkeys(segment.speaker for segment in item.conversation)
         for act in item.acts if query.acts else ():
             tags.setdefault(act.role.name, set()).add(act.segment.act or "")
         chosen = columns.chosen(item)
-        matching = (act for act in item.acts if chosen[act.index] and query.matches(item, act))
+        matching = (
+            act for act in item.with_notes if chosen[act.index] and query.matches(item, act)
+        )
         for index in sorted(piece for act in matching for piece in act.pieces):
             near = range(max(0, index - context), min(len(chosen), index + max(0, context) + 1))
             passage = {at: item.conversation[at] for at in (*near, index)}
@@ -97,6 +105,11 @@ def search(
             links = item.links.fields(index)
             yield Match(item.file, item.conversation.id, index, passage, links, said)
     columns.finish()
+    if monologues:
+        warn(
+            f"{len(monologues):,} of the conversations have one speaker, so nothing in them counts "
+            f"as unanswered. See {monologues[0]}."
+        )
     for name in query.acts:
         if not any(_is_called(segment, name) for segment in acts.values()):
             hint = f" To find a group, give --group {name}." * (name in GROUPS)

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from dialact.analysis.analysed import Analysed, with_warnings
+from dialact.analysis.analysed import Analysed
 from dialact.analysis.columns import Columns
+from dialact.analysis.countable import countable
 from dialact.analysis.measures import Labels, Tally, ratio, tallies, tally_of
 from dialact.analysis.transitions import Pairs, residuals, transitions
 from dialact.core.conversation import Conversation
@@ -33,8 +34,8 @@ def speaker_table(items: Iterable[Analysed], kind: str, columns: Columns) -> Tab
     header, of_speakers = KINDS[kind]
     labels = Labels()
     speakers: list[tuple[Cells, Rows, dict[str, str | None]]] = []
-    for item in with_warnings(items, linked=kind == "measures"):
-        labels.add(item.conversation)
+    for item in countable(items, linked=kind == "measures"):
+        labels.add(item)
         known = columns.of_speakers(item)
         for who, rows in of_speakers(item, columns.chosen(item)):
             speakers.append(((item.file, item.conversation.id, who), rows, known[who]))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from dialact.analysis.analysed import Analysed
+from dialact.text.notes import is_note
 
 Pairs = Counter[tuple[str, str]]
 
@@ -13,7 +14,8 @@ Pairs = Counter[tuple[str, str]]
 def transitions(item: Analysed, chosen: Sequence[bool]) -> dict[tuple[str, str], Pairs]:
     """For each speaker, the acts that begin straight after theirs: from `other` and `same`."""
     found: dict[tuple[str, str], Pairs] = {}
-    for at, (first, then) in enumerate(pairwise(item.conversation)):
+    said = (pair for pair in enumerate(item.conversation) if not is_note(pair[1].words))
+    for (at, first), (_, then) in pairwise(said):
         if chosen[at] and not then.resumed:
             key = first.speaker, "same" if then.speaker == first.speaker else "other"
             found.setdefault(key, Counter())[first.act or "", then.act or ""] += 1

@@ -2,19 +2,24 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 
 from tqdm import tqdm
 
 from dialact.analysis.analysed import Analysed, analyse
-from dialact.analysis.results import is_result
 from dialact.batch.tree import Tree, is_tree
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError, warn
-from dialact.formats.merging import Pairing, alone, open_transcripts, paired, with_speakers
+from dialact.core.tagsets import TAGSETS, get_tagset
+from dialact.formats.merging import Pairing, each_transcript
+from dialact.formats.replacing import Outputs
+from dialact.formats.results import is_result
 from dialact.formats.source import Options
-from dialact.formats.transcript import STDIN, Transcript, check_labelled, open_transcript
+from dialact.formats.transcript import STDIN, Transcript, check_labelled, has_acts
+from dialact.review.corrections import Corrections
 
 
 @dataclass(frozen=True)
@@ -24,44 +29,52 @@ class Labelled:
     reading: Options = field(default_factory=Options)
     tag: Callable[[Transcript], Iterable[Conversation]] | None = None
     model_chosen: bool = False
+    tagset: str | None = None  # the one that was asked for
     pairing: Pairing | None = None
     merge: bool = False
+    apart: bool = False
     outputs: Sequence[Path] = ()
     left_out: Sequence[Path] = ()  # files and folders that may lie among the transcripts
 
     def read(self, inputs: Sequence[str]) -> Iterator[Analysed]:
-        names = list(dict.fromkeys(self._names(inputs)))
         labelled = tagged = 0
         quiet = not sys.stderr.isatty()
-        with tqdm(total=len(names), unit=" files", delay=2, leave=False, disable=quiet) as bar:
-            for transcript in self._transcripts(names):
-                conversations: Iterable[Conversation] = transcript
-                if self.tag and not has_acts(transcript):
-                    conversations, tagged = self.tag(transcript), tagged + 1
-                else:
-                    check_labelled(transcript)
-                    labelled += 1
-                file = transcript.name
-                if len(transcript.originals) > 1:
-                    file = str(transcript.originals[0].path)
-                yield from (analyse(conversation, file) for conversation in conversations)
-                bar.update(len(transcript.originals))
+        with closing(corrections := Corrections()):
+            names = list(dict.fromkeys(self._names(inputs, corrections)))
+            how = self.reading, corrections.read, self.merge, self.pairing, self.apart
+            with tqdm(total=len(names), unit=" files", delay=2, leave=False, disable=quiet) as bar:
+                for transcript in each_transcript(names, *how):
+                    if own := has_acts(transcript.rows) or not self.tag:
+                        self._check(transcript)
+                    conversations = self.tag(transcript) if self.tag and not own else transcript
+                    labelled, tagged = labelled + own, tagged + (not own)
+                    first, *others = transcript.originals
+                    file = str(first.path) if others else transcript.name
+                    yield from (analyse(talk, file, own) for talk in conversations)
+                    bar.update(len(transcript.originals))
         if labelled and (tagged or self.model_chosen):
             warn(
                 f"{labelled:,} of {labelled + tagged:,} files have acts of their own, which "
                 "were counted in place of the model's."
             )
 
-    def _names(self, inputs: Sequence[str]) -> Iterator[str]:
-        outputs = [path for path in self.outputs if path.is_file() and path.stat().st_size]
+    def _check(self, transcript: Transcript) -> None:
+        check_labelled(transcript)
+        acts = {own.act or "" for row in transcript.rows for own in row.parts or [row]}
+        if self.tagset in TAGSETS and (others := acts - get_tagset(self.tagset).names.keys()):
+            raise DialactError(
+                f"{transcript.name} has acts of its own, such as {min(others)!r:.40}, which are "
+                f"not in {self.tagset}. Leave out --tagset, or tag it again with dialact tag."
+            )
+
+    def _names(self, inputs: Sequence[str], corrections: Corrections) -> Iterator[str]:
         for name in inputs:
-            for own in self._under(Path(name)) if name != STDIN and is_tree(Path(name)) else [name]:
-                if own != STDIN and Path(own).exists():
-                    for output in filter(Path(own).samefile, outputs):
-                        raise DialactError(
-                            f"{output} is an input and would be overwritten. Name another file."
-                        )
-                yield own
+            names = [name]
+            if name != STDIN and is_tree(Path(name)):
+                names = list(filterfalse(corrections.is_codebook, self._under(Path(name))))
+            for output in filter(Path.is_file, self.outputs):
+                Outputs(overwrite=True, inputs=filter(Path.is_file, map(Path, names))).check(output)
+            yield from names
 
     def _under(self, root: Path) -> list[str]:
         """A folder's transcripts, without the results of this run or of earlier ones."""
@@ -83,33 +96,3 @@ class Labelled:
         if results:
             warn(f"left out, as results and not transcripts: {', '.join(results):.300}")
         return names
-
-    def _transcripts(self, names: list[str]) -> Iterator[Transcript]:
-        if self.pairing:
-            unnamed = replace(self.reading, speakers={})  # the files' names may name the speakers
-            for group in self.pairing.groups(names):
-                if len(group.files) == 1:
-                    warn(alone(*group.files))
-                own = [open_transcript(name, unnamed) for name in group.files]
-                yield with_speakers(paired(own, group), self.reading.speakers)
-        elif self.merge:
-            yield from open_transcripts(names, self.reading, merge=True)
-        else:
-            yield from (open_transcript(name, self.reading) for name in names)
-
-
-def has_acts(transcript: Transcript) -> bool:
-    return any(row.act or row.parts for row in transcript.rows)
-
-
-def replacing_acts(transcripts: Sequence[Transcript]) -> tuple[str, ...]:
-    """The warning, if one is due, for tagging these."""
-    own = [transcript for transcript in transcripts if has_acts(transcript)]
-    if not own:
-        return ()
-    checked = sum(row.extra.get("checked") is True for t in own for row in t.rows)
-    files = f"{own[0].name} and {len(own) - 1:,} more have" if own[1:] else f"{own[0].name} has"
-    return (
-        f"{files} acts already{f', {checked:,} of them checked' * bool(checked)}. The result has "
-        "the model's acts, which replace them. To keep them, use dialact report, summary or find.",
-    )

@@ -2,19 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from dialact.batch.tree import STATE, Item
+from dialact.batch.tree import DONE, Item
 from dialact.core.files import atomic_text
+from dialact.formats.replacing import STATE, is_blank
 
 REMOVED = STATE / "removed"
-
-_DONE = STATE / "done"
-_NEARLY_EMPTY = 64  # bytes, as an editor leaves when all the text is deleted
 
 
 class Receipt:
@@ -22,16 +20,30 @@ class Receipt:
 
     def __init__(self, output: Path, item: Item) -> None:
         key = digest(item.stem)
-        self._output, self._item, self._path = output, item, output / _DONE / key[:2] / key[2:]
+        self._output, self._item, self._path = output, item, output / DONE / key[:2] / key[2:]
         self._fields = _fields(self._path)
+        self._time = self._path.stat().st_mtime_ns if self._fields else 0
 
     def vouches(self, stamp: str) -> bool:
-        results = (self._output / result for result in _results(self._fields))
-        return self._fields.get("stamp") == stamp and all(map(_has_content, results))
+        whole = all(path.exists() and not is_blank(path) for path in self.results)
+        return self._fields.get("stamp") == stamp and whole
 
-    @contextmanager
-    def renewed(self, stamp: str, results: Sequence[str], source: Path) -> Iterator[None]:
-        """While results are written it names them, but vouches for none, in case of a kill."""
+    @property
+    def results(self) -> list[Path]:
+        return [self._output / result for result in _results(self._fields)]
+
+    def outlived(self, path: Path) -> bool:
+        """Whether an earlier release finished this result, and it has not been written to since."""
+        listed = path in (
+            *self.results,
+            *map(self._output.joinpath, self._fields.get("others", ())),
+        )
+        if not listed or self._fields.get("noted"):
+            return False
+        return all(own.stat().st_mtime_ns <= self._time for own in (path, *path.rglob("*")))
+
+    def renew(self, stamp: str | None, results: Sequence[str], source: Path) -> None:
+        """Without a stamp it names the results, but vouches for none."""
         earlier = {*_results(self._fields), *self._fields.get("others", ())}
         fields = {
             "result": results[0],
@@ -39,26 +51,22 @@ class Receipt:
             "others": sorted(earlier.difference(results)),
             "source": str(source.resolve()),
             "inputs": self._item.names,
+            "noted": True,  # `Outputs` knows its results by their content
         }
-        self._write(fields | {"stamp": None})
-        yield
-        self._write(fields | {"stamp": stamp})
-
-    def _write(self, fields: dict[str, Any]) -> None:
         with atomic_text(self._path) as stream:
-            json.dump(fields, stream)
+            json.dump(fields | {"stamp": stamp}, stream)
 
 
 def retire_stale(output: Path, source: Path, items: Iterable[Item]) -> list[str]:
     """Move aside the results whose inputs are gone, or now give other results. Lists them."""
-    if not (output / _DONE).is_dir():
+    if not (output / DONE).is_dir():
         return []
     current = set()  # hashes, since an archive may have millions of names
     for item in items:
         key = digest(item.stem)
         current |= {hash(key), hash((key, *item.names)), *(hash(("", name)) for name in item.names)}
     retired = []
-    for path in (output / _DONE).glob("*/*"):
+    for path in (output / DONE).glob("*/*"):
         key, fields = path.parent.name + path.name, _fields(path)
         inputs = fields.get("inputs", ())  # the first release did not note them
         if hash((key, *inputs) if inputs else key) in current:
@@ -87,14 +95,6 @@ def _fields(path: Path) -> dict[str, Any]:
 
 def _results(fields: dict[str, Any]) -> list[str]:
     return [fields["result"], *fields.get("more", ())] if fields else []
-
-
-def _has_content(path: Path) -> bool:
-    if not path.is_file():
-        return path.is_dir() and any(path.iterdir())
-    return path.stat().st_size > _NEARLY_EMPTY or bool(
-        path.read_bytes().strip(b"\xef\xbb\xbf \r\n")
-    )
 
 
 def _is_another_folder(earlier: Path, source: Path) -> bool:

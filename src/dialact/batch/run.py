@@ -9,12 +9,13 @@ from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from dialact.batch.receipts import REMOVED, retire_stale
-from dialact.batch.tree import STATE, Item, Tree
+from dialact.batch.tree import DONE, Item, Tree
 from dialact.batch.worker import ArchiveSettings, Outcome
 from dialact.core.errors import DialactError, warn
 from dialact.core.files import atomic_text, remove_leftovers
 from dialact.formats.delimited import write_rows
-from dialact.report.terminal import printable
+from dialact.formats.markup import printable
+from dialact.formats.replacing import STATE
 
 Runner = Callable[[ArchiveSettings, Iterable[Item]], Generator[Outcome, None, None]]
 
@@ -29,15 +30,10 @@ def tag_tree(job: ArchiveSettings, runner: Runner) -> Counter[str]:
         every_file=bool(job.reading.format),
         results=False,
         pairing=job.pairing,
+        with_siblings=not job.apart,
     )
     total = tree.survey()
-    unclaimed = job.output.is_dir() and not (job.output / STATE).is_dir()
-    if unclaimed and (foreign := next(iter(Tree(job.output, None)), None)):
-        raise DialactError(
-            f"{job.output} holds transcripts, such as {foreign.name}, that are not from an earlier "
-            "run and could be overwritten. Name a new folder."
-        )
-    (job.output / STATE).mkdir(parents=True, exist_ok=True)
+    (job.output / DONE).mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(job.output / STATE / "lock").acquire(blocking=False)
     except Timeout:

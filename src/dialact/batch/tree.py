@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from dialact.core.errors import DialactError, warn
 from dialact.formats.catalogue import format_of_suffix
-from dialact.formats.merging import Pairing
+from dialact.formats.merging import Pairing, siblings
+from dialact.formats.replacing import STATE
 from dialact.formats.structured.convokit import UTTERANCES
+from dialact.review.schema import NAME
 
-STATE = Path(".dialact")  # inside an output folder
+DONE = STATE / "done"  # the receipts, inside the output folder of a run over a tree
 
 _HIDDEN = (".", "~$", "__MACOSX")  # with Office's lock files and macOS's leavings in a zip
 
@@ -23,6 +25,7 @@ class Item(NamedTuple):
     name: str
     stem: str
     pair: Sequence[Sequence[str]] = ()  # where files are paired, each one's path and speaker
+    siblings: Sequence[str] = ()  # where they are not, the files that may be its other sides
 
     @property
     def names(self) -> list[str]:
@@ -43,6 +46,7 @@ class Tree:
     every_file: bool = False  # not just those with a transcript's ending
     results: bool = True  # also enter the output folders of earlier runs
     pairing: Pairing | None = None
+    with_siblings: bool = False
 
     def __iter__(self) -> Iterator[Item]:
         return self._walk(lambda kind: None)
@@ -72,7 +76,7 @@ class Tree:
             try:
                 with os.scandir(root / folder) as entries:
                     for entry in entries:
-                        if entry.name.startswith(_HIDDEN) or entry.path == excluded:
+                        if entry.name.startswith((*_HIDDEN, NAME)) or entry.path == excluded:
                             continue
                         if kind := self._foreign(entry):
                             leave_out(kind)
@@ -85,14 +89,14 @@ class Tree:
             if self.pairing:
                 yield from _pairs(folder, sorted(names), self.pairing, (root / folder).name)
             else:
-                yield from _items(folder, sorted(names))
+                yield from _items(folder, sorted(names), self.with_siblings)
             waiting += sorted(folders, reverse=True)
 
     def _foreign(self, entry: os.DirEntry[str]) -> str | None:
         if entry.is_dir():
             if entry.is_symlink():
                 return "links to folders"
-            earlier = not self.results and os.path.isdir(entry.path / STATE)  # noqa: PTH112
+            earlier = not self.results and os.path.isdir(entry.path / DONE)  # noqa: PTH112
             return "folders of results" if earlier else None
         _, suffix = _split(entry.name)
         special = not entry.is_file() and Path(entry.path).exists()  # a broken link is a failure
@@ -101,12 +105,15 @@ class Tree:
         return None
 
 
-def _items(folder: Path, names: list[str]) -> Iterator[Item]:
+def _items(folder: Path, names: list[str], with_siblings: bool) -> Iterator[Item]:
     """Files that differ only in their endings keep them, so that their results do not collide."""
     uses = Counter(key.casefold() for name in names for key in {name, _split(name)[0]})
+    alike = {name: own for own in siblings(names) for name in own} if with_siblings else {}
     for name in names:
         stem, _ = _split(name)
-        yield Item(str(folder / name), str(folder / (name if uses[stem.casefold()] > 1 else stem)))
+        others = [str(folder / other) for other in alike.get(name, ()) if other != name]
+        result = folder / (name if uses[stem.casefold()] > 1 else stem)
+        yield Item(str(folder / name), str(result), (), others)
 
 
 def _pairs(folder: Path, names: list[str], pairing: Pairing, here: str) -> Iterator[Item]:

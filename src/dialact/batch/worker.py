@@ -1,23 +1,24 @@
 """Tags one file of a tree, unless its receipt shows that this was done."""
 
 import hashlib
-import logging
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from dialact.analysis.links import with_links
+from dialact.analysis.analysed import with_links
 from dialact.batch import receipts
-from dialact.batch.labelled import replacing_acts
 from dialact.batch.tree import Item, is_tree
 from dialact.bundle.bundled import BUNDLED, bundled_folder
 from dialact.bundle.manifest import fingerprint
 from dialact.core.errors import DialactError
 from dialact.formats import writers
-from dialact.formats.merging import Group, Pairing, alone, paired, with_speakers
+from dialact.formats.merging import Group, Pairing, paired, with_speakers
+from dialact.formats.replacing import Outputs
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import Transcript, parse_transcript
+from dialact.formats.voices import is_one_side, refuse_sides
 from dialact.report.views import VIEWS
 from dialact.runtime.tagger import Tagger, load
 
@@ -35,6 +36,9 @@ class ArchiveSettings:
     words: bool = False
     pairing: Pairing | None = None
     links: bool = False
+    overwrite: bool = False
+    ignore_checked: bool = False
+    apart: bool = False
 
 
 class Outcome(NamedTuple):
@@ -49,7 +53,6 @@ class Worker:
 
     def __init__(self, job: ArchiveSettings) -> None:
         self.job = job
-        logging.getLogger("bs4").setLevel(logging.ERROR)
 
     @cached_property
     def _tagger(self) -> Tagger:
@@ -77,36 +80,55 @@ class Worker:
         if is_tree(path):
             raise DialactError("cannot list this folder. Check its permissions.")
         stamp, receipt = self._stamp(item), receipts.Receipt(job.output, item)
-        if receipt.vouches(stamp):
+        outputs = Outputs(job.output, job.overwrite, earlier=receipt.outlived)
+        changed = job.overwrite and not all(
+            path.exists() and outputs.is_unchanged(path) for path in receipt.results
+        )
+        if receipt.vouches(stamp) and not changed:
             return Outcome(item.name, "skipped")
 
         transcript = self._read(item)
-        tagged = self._tagger.pipe(transcript, tagset=job.tagset, keep_segments=job.keep_segments)
+        tagged = self._tagger.pipe(
+            transcript,
+            tagset=job.tagset,
+            keep_segments=job.keep_segments,
+            ignore_checked=job.ignore_checked,
+        )
         if job.links:
             tagged = map(with_links, tagged)
         as_records = job.format or job.links
         given_back = not as_records and all(own.annotate for own in transcript.originals)
         format = job.format or writers.in_place_of(transcript.originals[0].format)
         results = item.names if given_back else [item.stem + writers.OUTPUTS[format].suffix]
-        with receipt.renewed(stamp, results, job.source):
+        with outputs:
+            targets = [outputs.add(job.output / result) for result in results]
             if given_back:
-                transcript.give_back(tagged, [job.output / result for result in results])
+                transcript.give_back(tagged, targets)
             else:
-                writers.write(tagged, format, job.output / results[0], job.words, VIEWS)
+                writers.write(tagged, format, targets[0], job.words, VIEWS)
+            receipt.renew(None, results, job.source)  # in case of a kill while they are replaced
+        receipt.renew(stamp, results, job.source)
         words = sum(len(row.text.split()) for row in transcript.rows)
-        lone = (alone(item.name),) * (len(item.pair) == 1)
-        return Outcome(
-            item.name, "tagged", words, transcript.warnings + lone + replacing_acts([transcript])
-        )
+        return Outcome(item.name, "tagged", words, transcript.warnings)
 
     def _read(self, item: Item) -> Transcript:
         job = self.job
-        if len(item.pair) < 2:
-            return parse_transcript(Source(job.source / item.name, job.reading), item.name)
-        reading = replace(job.reading, speakers={})  # the files' names may name the speakers
-        own = [parse_transcript(Source(job.source / name, reading), name) for name in item.names]
-        group = Group(Path(item.stem).name, {own[0]: own[1] for own in item.pair})
-        return with_speakers(paired(own, group), job.reading.speakers)
+
+        def read(name: str, reading: Options) -> Transcript:
+            return parse_transcript(Source(job.source / name, reading), name)
+
+        if item.pair:
+            unnamed = replace(job.reading, speakers={})  # the files' names may name the speakers
+            group = Group(Path(item.stem).name, {own[0]: own[1] for own in item.pair})
+            whole = paired([read(name, unnamed) for name in item.names], group, job.apart)
+            return with_speakers(whole, job.reading.speakers)
+        transcript = read(item.name, job.reading)
+        for name in item.siblings if is_one_side(transcript) else ():
+            other = None
+            with suppress(DialactError):  # it fails in its own turn
+                other = read(name, job.reading)
+            refuse_sides([transcript, other] if other else [])
+        return transcript
 
     def _stamp(self, item: Item) -> str:
         """A digest of everything that the result depends on. Moving the folders leaves it be."""
@@ -123,7 +145,8 @@ class Worker:
         reading = vars(replace(job.reading, rttm=None))
         # These count only if given, so that receipts from before they existed still hold.
         later = {"speakers": reading.pop("speakers"), "words": job.words, "pair": item.pair}
-        later["links"] = job.links
+        later |= {"links": job.links, "ignore_checked": job.ignore_checked}
+        later["encoding"] = reading.pop("encoding")
         reading |= {key: value for key, value in later.items() if value}
         settings = job.fingerprint, job.tagset, job.keep_segments, job.format, reading
         return receipts.digest([item.name, contents, settings])

@@ -8,10 +8,10 @@ from dialact.core.errors import DialactError
 
 # Each bundled model's tag sets. Its folder under `models/` has its name.
 BUNDLED = {
-    "swda": ("swda", "mrda", "mrda-general", "mrda-full", "maptask", "ami"),
     "general": ("general",),
+    "swda": ("swda", "mrda", "mrda-general", "mrda-full", "maptask", "ami"),
 }
-DEFAULT = "swda"
+DEFAULT = "general"
 VARIABLE = "DIALACT_MODEL"
 
 Choice = str | os.PathLike[str] | None
@@ -34,18 +34,17 @@ def portable(folder: Path) -> str:
 
 
 def default_bundled() -> str:
-    """The name of the default model, if that is a bundled one, or else `swda`."""
+    """The name of the default model, if that is a bundled one, or else `general`."""
     return name if (name := os.environ.get(VARIABLE, "")) in BUNDLED else DEFAULT
 
 
 def find_model(choice: Choice = None, tagset: str | None = None) -> Path:
     """The folder of the chosen model. A model folder wins over a bundled model's name.
 
-    A folder without a manifest does not, since `general` and `swda` also name corpora. With no
-    choice it is the default model, unless that lacks `tagset` and a bundled one has it.
+    A folder without a manifest does not, since `general` and `swda` also name corpora. Where
+    none is named, it is the bundled model that has `tagset`, or else the default one.
     """
-    given = (os.environ.get(VARIABLE) or None) if choice is None else os.fspath(choice)
-    if given is None:
+    if (given := _named(choice)) is None:
         return bundled_folder(bundled_with(tagset) or DEFAULT)
     folder = Path(given)
     if given in BUNDLED and not (folder / MANIFEST).is_file():
@@ -55,20 +54,23 @@ def find_model(choice: Choice = None, tagset: str | None = None) -> Path:
             f"{f'{VARIABLE}: ' * (choice is None)}{given} is not a folder, nor a bundled model. "
             f"Give {' or '.join(BUNDLED)}, or a model folder made by `dialact train`."
         )
-    other = stand_in(choice, tagset)
-    return other if other and tagset not in read_manifest(folder).heads else folder
+    return folder
+
+
+def _named(choice: Choice) -> str | None:
+    return (os.environ.get(VARIABLE) or None) if choice is None else os.fspath(choice)
 
 
 def stand_in(choice: Choice, tagset: str | None) -> Path | None:
-    """The bundled model for a tag set that the default model lacks. A chosen model has none."""
-    name = bundled_with(tagset) if choice is None else None
+    """The bundled model for a tag set that the default model lacks. A named model has none."""
+    name = bundled_with(tagset) if _named(choice) is None else None
     return bundled_folder(name) if name else None
 
 
 def reachable(choice: Choice = None) -> dict[str, Head]:
     """Every tag set that this choice of model can tag with, the default first."""
     heads = read_manifest(find_model(choice)).heads
-    for name in BUNDLED if choice is None else ():
+    for name in BUNDLED if _named(choice) is None else ():
         heads |= {
             k: v for k, v in read_manifest(bundled_folder(name)).heads.items() if k not in heads
         }

@@ -74,7 +74,7 @@ def terms(manifest: Manifest) -> str:
     if non_commercial(manifest.sources):
         return "non-commercial use only"
     if any(source.licence == UNSTATED for source in manifest.sources):
-        return "no stated term forbids commercial use, but some sources state none"
+        return "not cleared for commercial use, since some sources state no terms"
     return "free for any use, with credit"
 
 
@@ -93,9 +93,14 @@ def card(manifest: Manifest) -> str:
 def _terms(manifest: Manifest) -> str:
     summary = "For " * non_commercial(manifest.sources) + terms(manifest)
     rows = (
-        (s.line, _ROLES.get(s.role, s.role), s.licence, allowed if s.commercial_use else "no")
+        (
+            s.line,
+            _ROLES.get(s.role, s.role),
+            s.licence,
+            UNSTATED if s.licence == UNSTATED else allowed,
+        )
         for s in manifest.sources
-        for allowed in [UNSTATED if s.licence == UNSTATED else "yes"]
+        for allowed in ["yes" if s.commercial_use else "no"]
     )
     return f"""\
 ## Data and terms

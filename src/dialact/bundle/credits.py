@@ -1,19 +1,23 @@
 """What a model was made from, and on what terms."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 UNSTATED = "not stated"
 
+_OPEN = re.compile(r".*\b(?:CC[ -]BY|CC0|MIT|Apache|BSD)\b")
+_RESTRICTED = re.compile(r"\bNC\b|non-?commercial|research", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Credit:
-    """One entry of a manifest's `sources`. Terms that are not stated forbid nothing."""
+    """One entry of a manifest's `sources`. Terms that are not stated permit nothing."""
 
     name: str
     licence: str = UNSTATED
-    commercial_use: bool = True
+    commercial_use: bool = False
     by: str = ""
     role: str = "data"  # or "encoder", "teacher" for the teacher's encoder, or "vectors"
 
@@ -26,12 +30,14 @@ class Credit:
         if not isinstance(fields["commercial_use"], bool):
             raise ValueError("commercial_use must be true or false")
         more = {key: str(fields[key]) for key in ("by", "role") if key in fields}
-        return cls(str(fields["name"]), str(fields["licence"]), fields["commercial_use"], **more)
+        licence = str(fields["licence"] or UNSTATED)
+        allowed = fields["commercial_use"] and licence != UNSTATED
+        return cls(str(fields["name"]), licence, allowed, **more)
 
     @classmethod
     def from_terms(cls, credit: str, terms: str) -> "Credit":
         """For an older manifest or `corpus.json`, which has only a line of terms."""
-        return cls(credit, terms, "-NC" not in terms)
+        return cls(credit, terms, bool(_OPEN.match(terms)) and not _RESTRICTED.search(terms))
 
 
 # The licences that their publishers state on huggingface.co.
@@ -44,6 +50,7 @@ _ENCODERS = {
     "answerdotai/ModernBERT-base": "Apache-2.0",
     "allenai/longformer-base-4096": "Apache-2.0",
     "FacebookAI/roberta-base": "MIT",
+    "FacebookAI/roberta-large": "MIT",
     "openai-community/gpt2": "MIT",
     "microsoft/DialoGPT-small": "MIT",
     "xlnet/xlnet-base-cased": "MIT",
@@ -51,8 +58,9 @@ _ENCODERS = {
 
 
 def encoder_credit(name: str) -> Credit:
-    return Credit(name, _ENCODERS.get(name, UNSTATED), role="encoder")
+    return Credit(name, _ENCODERS.get(name, UNSTATED), name in _ENCODERS, role="encoder")
 
 
 def non_commercial(credits: Iterable[Credit]) -> bool:
-    return not all(credit.commercial_use for credit in credits)
+    """Whether some stated terms forbid commercial use."""
+    return any(not own.commercial_use and own.licence != UNSTATED for own in credits)

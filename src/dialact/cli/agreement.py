@@ -3,12 +3,16 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from itertools import permutations
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dialact.cli import inputs
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
+
+if TYPE_CHECKING:
+    from dialact.formats.source import Options
 
 _MOST_RESAMPLES = 10_000
 
@@ -71,11 +75,17 @@ def _of_workspace(options: Namespace) -> tuple[Pairs, dict[str, Any]]:
 
 def _of_files(options: Namespace) -> tuple[Pairs, dict[str, Any]]:
     from dialact.core.errors import warn
+    from dialact.review.predictions import reading_for, spelled_as
 
     if options.coders:
         raise DialactError("--coders chooses among one workspace's coders, so give only that")
     names = [options.first, options.second]
-    first, second = (_conversations(name, options) for name in names)
+    reading = inputs.reading(options)
+    first, second = (
+        _conversations(name, reading_for(name, other, reading))
+        for name, other in permutations(names)
+    )
+    second = dict(zip(second, spelled_as([*first.values()], [*second.values()]), strict=True))
     if len(first) == len(second) == 1:  # their ids may be just their files' names
         return list(zip(first.values(), second.values(), strict=True)), {"coders": names}
     if not first.keys() & second.keys():
@@ -85,18 +95,18 @@ def _of_files(options: Namespace) -> tuple[Pairs, dict[str, Any]]:
     return [(first[id], second[id]) for id in first if id in second], {"coders": names}
 
 
-def _conversations(name: str, options: Namespace) -> dict[str, Conversation]:
+def _conversations(name: str, reading: "Options") -> dict[str, Conversation]:
     from dialact.batch.tree import Tree, is_tree
     from dialact.review.labels import read_labels
     from dialact.review.schema import workspace_at
 
     paths = [name]
     if is_tree(folder := Path(name)) and not workspace_at(folder):
-        (tree := Tree(folder, None, every_file=bool(options.input_format))).survey()
+        (tree := Tree(folder, None, every_file=bool(reading.format))).survey()
         paths = [str(folder / item.name) for item in tree]
     found: dict[str, Conversation] = {}
     for path in paths:
-        for conversation in read_labels(path, inputs.reading(options), partly=True):
+        for conversation in read_labels(path, reading, partly=True):
             if found.setdefault(conversation.id, conversation) is not conversation:
                 raise DialactError(
                     f"{path}: another file in {name} also has a conversation "

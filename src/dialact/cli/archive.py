@@ -72,4 +72,7 @@ def _job(options: Namespace) -> ArchiveSettings:
         options.words,
         inputs.pairing(options),
         options.links,
+        options.overwrite,
+        options.ignore_checked,
+        options.apart,
     )

@@ -41,6 +41,8 @@ def configure(parser: ArgumentParser) -> None:
         action="store_true",
         help="for general: also write the publishers' other conversations, for a teacher to label",
     )
+    add("--any-edition", action="store_true", help="take a copy whose counts are not the published")
+    add("--overwrite", action="store_true", help="also replace files that someone has changed")
     add("--tagset", metavar="NAME", help="for mrda: mrda (default), mrda-general or mrda-full")
     add(
         "--text",
@@ -120,17 +122,13 @@ def _prepare(options: Namespace) -> None:
         print(f"Credit: {credit.line}\nTerms: {credit.licence}", file=sys.stderr)
     if corpus:
         archive = options.source or fetch(f"{name}.zip", corpus.url, "--from")
-        sizes = prepare(corpus, tagset, archive, folder, form)
+        sizes = prepare(
+            corpus, tagset, archive, folder, form, options.any_edition, options.overwrite
+        )
     else:
-        sizes = prepare_general(archives, folder, form, options.unlabelled)
+        sizes = prepare_general(archives, folder, form, options.unlabelled, options.overwrite)
     rows = (
         (str(folder / f"{split}.jsonl"), f"{conversations:,}", f"{segments:,}")
         for split, (conversations, segments) in sizes.items()
     )
     write_table(("File", "Conversations", "Segments"), rows, sys.stdout)
-    if corpus and tuple(segments for _, segments in sizes.values()) != corpus.segments:
-        print(
-            f"Warning: the published splits have {' / '.join(f'{n:,}' for n in corpus.segments)} "
-            f"segments, so scores on this copy are not comparable. See {corpus.url}",
-            file=sys.stderr,
-        )

@@ -3,7 +3,6 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from dialact.cli import inputs
 from dialact.core.conversation import Conversation
@@ -17,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     add("reference", metavar="REFERENCE", help="a labelled transcript, or a review workspace")
     add("prediction", metavar="PREDICTION", help="the same words with a system's segments and acts")
     add("--json", action="store_true", help="print one JSON object")
-    add("--checked", action="store_true", help='score only records with "checked": true')
+    add("--checked", action="store_true", help='insist that records say "checked": true')
     add("--sample", action="store_true", help="score only the random sample among those")
     inputs.add_decoder_flag(parser)
     add("--count-turns", action="store_true", help="as Żelasko et al., count TURN as a tag in F1")
@@ -33,18 +32,23 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from dialact.formats.transcript import open_transcript
+    from dialact.formats.transcript import in_file, open_transcript
     from dialact.metrics.evaluation import Protocol, evaluate, warn_of_other_tags
     from dialact.report.evaluation import write_evaluation
+    from dialact.review.predictions import reading_for, refuse_kept, spelled_as
 
     if not 0 <= options.bootstrap <= _MOST_RESAMPLES or options.seed < 0:
         raise DialactError(f"--bootstrap must be from 0 to {_MOST_RESAMPLES}, and --seed 0 or more")
     references = _references(options)
-    prediction = open_transcript(options.prediction, inputs.reading(options), labelled=True)
+    reading = reading_for(options.prediction, options.reference, inputs.reading(options))
+    prediction = open_transcript(options.prediction, reading, labelled=True)
     protocol = Protocol(
         options.decoder == "paper", options.count_turns, options.bootstrap, options.seed
     )
-    predictions = list(prediction)
+    predictions = spelled_as(references, list(prediction))
+    if options.prediction != options.reference:
+        with in_file(prediction.name):
+            refuse_kept(references, predictions)
     try:
         result = evaluate(references, predictions, protocol)
     except DialactError as error:
@@ -58,20 +62,11 @@ def run(options: Namespace) -> None:
 
 
 def _references(options: Namespace) -> list[Conversation]:
-    from dialact.core.errors import warn
-    from dialact.formats.transcript import open_transcript
-    from dialact.review.labels import is_checked, read_checked, says_what_is_checked
-    from dialact.review.schema import workspace_at
+    from dialact.review.labels import has_labels, read_checked, read_labels
 
     path, reading = options.reference, inputs.reading(options)
-    if options.checked or options.sample or workspace_at(Path(path)):
+    if options.checked or options.sample:
         return read_checked(path, reading, "checked_sample" if options.sample else "checked")
-    transcript = open_transcript(path, reading, labelled=True)
-    references = list(transcript)
-    unchecked = sum(not is_checked(s) for conversation in references for s in conversation)
-    if unchecked and says_what_is_checked(transcript):
-        warn(
-            f"{unchecked:,} segments of {transcript.name} are not checked, so their acts may be a "
-            "model's. Give --checked to leave them out."
-        )
+    if not has_labels(references := read_labels(path, reading)):
+        raise DialactError(f'{path} has no record with "checked": true, so nothing can be scored')
     return references

@@ -6,7 +6,6 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from dialact.cli import inputs, questions
-from dialact.core.files import text_output
 from dialact.core.tagsets import GROUPS
 
 _FORMATS = (*questions.SEPARATORS, "jsonl", "table")
@@ -41,6 +40,8 @@ def run(options: Namespace) -> None:
     from dialact.analysis.search import Query, as_table, search
     from dialact.formats import jsonl
     from dialact.formats.delimited import write_rows
+    from dialact.formats.replacing import text_to
+    from dialact.formats.results import FOUND
     from dialact.report.answers import write_found
 
     format = questions.format_of(options, _FORMATS, "table")
@@ -49,11 +50,13 @@ def run(options: Namespace) -> None:
     found = list(
         search(questions.read(options), query, questions.columns(options), options.context)
     )
-    with text_output(options.output) as stream:
+    with text_to(options.output, options.overwrite) as stream:
         if format == "table":
             write_found(found, stream)
         elif format == "jsonl":
-            stream.writelines(jsonl.line_of(match.record()) for match in found)
+            stream.writelines(
+                jsonl.line_of(match.record() | {FOUND: match.index}) for match in found
+            )
         else:
             write_rows(*as_table(found), stream, questions.SEPARATORS[format])
     if format == "table" and not found:

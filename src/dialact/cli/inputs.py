@@ -16,7 +16,7 @@ def add_model_flag(parser: ArgumentParser) -> None:
         "--model",
         metavar="NAME_OR_DIR",
         help="general (free for any use), swda (non-commercial) or a model folder; "
-        "default: $DIALACT_MODEL, or else swda",
+        "default: $DIALACT_MODEL, or else general",
     )
 
 
@@ -25,6 +25,14 @@ def add_model_flags(parser: ArgumentParser) -> None:
     add("--tagset", metavar="NAME", help="default: the model's first; see `dialact tagsets`")
     add_model_flag(parser)
     add("--keep-segments", action="store_true", help="label each row as one segment")
+
+
+def add_overwrite_flag(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="also replace transcripts, checked records and results that someone has changed",
+    )
 
 
 def model_folder(options: Namespace) -> Path:
@@ -75,6 +83,7 @@ def add_flags(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="an ELAN or Praat tier that holds speech; repeatable",
     )
+    add("--encoding", metavar="NAME", help="of text files, such as windows-1250 or mac-roman")
     add("--rttm", type=Path, metavar="FILE", help="a CTM's speakers; default: the .rttm beside it")
 
 
@@ -103,6 +112,7 @@ def add_people_flags(parser: ArgumentParser, renames: bool = True) -> None:
         metavar="REGEX",
         help="as --pair, for the files in whose names this finds the same text",
     )
+    add("--apart", action="store_true", help="each file is a conversation, even with one speaker")
 
 
 def pairing(options: Namespace) -> "Pairing | None":
@@ -115,7 +125,8 @@ def reading(options: Namespace) -> "Options":
     from dialact.formats.source import Options
 
     speakers = dict(getattr(options, "renames", ()))
-    return Options(options.input_format, dict(options.column), options.tier, options.rttm, speakers)
+    given = options.input_format, dict(options.column), options.tier, options.rttm
+    return Options(*given, speakers, options.encoding)
 
 
 def _rename(text: str) -> tuple[str, str]:

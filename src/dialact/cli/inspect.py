@@ -8,7 +8,8 @@ from typing import Any
 
 from dialact.cli import inputs
 from dialact.core.errors import DialactError
-from dialact.report.terminal import printable, write_table
+from dialact.formats.markup import printable
+from dialact.report.terminal import write_table
 
 _MOST_SPEAKERS, _MOST_NAMES = 30, 5  # that the terminal shows
 _LONGEST_ASIDE = 200
@@ -37,7 +38,7 @@ def run(options: Namespace) -> None:
     failures = []
     for batch in [names] if options.merge or pairing else [[name] for name in names]:
         try:
-            files += map(inspection, open_transcripts(batch, reading, options.merge, pairing))
+            files += map(inspection, open_transcripts(batch, reading, options.merge, pairing, True))
         except DialactError as error:  # the others are still worth seeing
             failures.append({"file": ", ".join(batch), "error": str(error)})
     if options.json and files:

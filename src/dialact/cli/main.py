@@ -24,7 +24,7 @@ from dialact.cli import (
 )
 from dialact.core.errors import DialactError
 from dialact.core.version import __version__
-from dialact.report.terminal import printable
+from dialact.formats.markup import printable
 
 _COMMANDS = {
     "tag": tag,
@@ -75,7 +75,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             else parser.parse_args(arguments)
         )
     logging.getLogger("dialact").handlers = [_Warnings()]
-    logging.getLogger("bs4").setLevel(logging.ERROR)  # we refuse what it would warn of
     try:
         options.run(options)
         sys.stdout.flush()

@@ -27,6 +27,7 @@ def add_inputs(parser: ArgumentParser) -> None:
         help="transcripts or folders of them, or - for standard input. Those without acts are "
         "tagged first",
     )
+    inputs.add_overwrite_flag(parser)
 
 
 def add_column_flags(parser: ArgumentParser, compares: bool) -> None:
@@ -67,19 +68,21 @@ def _condition(text: str) -> tuple[str, str]:
 
 def read(options: Namespace) -> Iterator["Analysed"]:
     from dialact.batch.labelled import Labelled
+    from dialact.formats.replacing import Outputs
 
     tagger = cache(lambda: inputs.tagger(options))
     aside = [Path(name) for name in (options.metadata, *getattr(options, "checked", ())) if name]
     outputs = _outputs(options)
-    for output in filter(Path.exists, outputs):
-        if any(path.exists() and path.samefile(output) for path in aside):
-            raise DialactError(f"{output} is an input and would be overwritten. Name another file.")
+    for output in outputs:
+        Outputs(None, options.overwrite, filter(Path.is_file, aside)).check(output)
     labelled = Labelled(
         inputs.reading(options),
         lambda own: tagger().pipe(own, tagset=options.tagset, keep_segments=options.keep_segments),
         model_chosen=bool(options.tagset or options.model),
         pairing=inputs.pairing(options),
         merge=options.merge,
+        apart=options.apart,
+        tagset=options.tagset,
         outputs=outputs,
         left_out=aside,
     )
@@ -111,7 +114,10 @@ def comparison(options: Namespace) -> "Comparison | None":
     from dialact.batch.labelled import Labelled
 
     sample = Labelled(
-        inputs.reading(options), pairing=inputs.pairing(options), outputs=_outputs(options)
+        inputs.reading(options),
+        pairing=inputs.pairing(options),
+        apart=options.apart,
+        outputs=_outputs(options),
     )
     checked = Checked(sample.read(options.checked)) if options.checked else None
     return Comparison(options.by, columns(options), checked)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from dialact.cli import inputs, questions
 from dialact.core.errors import DialactError
-from dialact.core.files import text_output
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,7 +17,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from dialact.analysis.analysed import with_warnings
+    from dialact.analysis.countable import countable
+    from dialact.formats.replacing import text_to
     from dialact.report.contents import report_page
 
     if options.output.suffix.lower() not in (".html", ".htm") or options.output.is_dir():
@@ -26,6 +26,6 @@ def run(options: Namespace) -> None:
     if (options.metadata or options.where) and not options.by:
         raise DialactError("--metadata and --where serve a comparison here. Give --by COLUMN too.")
     comparison = questions.comparison(options)
-    page = report_page(with_warnings(questions.read(options)), comparison)
-    with text_output(options.output) as stream:
+    page = report_page(countable(questions.read(options)), comparison)
+    with text_to(options.output, options.overwrite) as stream:
         stream.write(page)

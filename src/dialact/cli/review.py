@@ -29,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
         choices=RECORDS,
         help="export segment records; default: each transcript in its own format",
     )
+    inputs.add_overwrite_flag(parser)
     inputs.add_flags(parser)
 
 
@@ -64,16 +65,19 @@ def run(options: Namespace) -> None:
             raise
         if options.export:
             with store.transaction():
-                notes = Results(store, options.coder).export(options.export, options.format)
+                results = Results(store, options.coder)
+                notes = results.export(options.export, options.format, options.overwrite)
             for note in notes:
                 warn(note)
         else:
+            from dialact.serving.local import OnlyLocal
             from dialact.serving.server import serve
             from dialact.serving.workspace import create_app
 
             print(f"Each edit is saved in {path}. Stop with Ctrl+C.", file=sys.stderr)
-            app = create_app(store, options.coder, options.blind)
-            serve(app, None, options.port, ready=None if options.no_browser else _browse)
+            app = OnlyLocal(create_app(store, options.coder, options.blind))
+            browse = None if options.no_browser else lambda url: _browse(url + app.ticketed())
+            serve(app, None, options.port, page=app.page, ready=browse)
 
 
 def _check(options: Namespace) -> None:

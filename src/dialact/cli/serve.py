@@ -17,6 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     inputs.add_model_flag(parser)
     add("--threads", type=int, metavar="N", help="default: the number of cores, up to 8")
     add("--api-key", metavar="KEY", help=f"require this key; {_KEY} keeps it out of `ps`")
+    add("--no-api-key", action="store_true", help="let anyone who reaches --host use it")
     add("--max-mb", type=float, default=10, metavar="N", help="a request's limit (default: 10)")
     add("--queue", type=int, default=32, metavar="N", help="requests that may wait (default: 32)")
 
@@ -37,4 +38,5 @@ def run(options: Namespace) -> None:
     threads = default_threads() if options.threads is None else options.threads
     # One more than the threads, so that one request is read while the others fill the cores.
     limits = Limits(key, round(options.max_mb * 1e6), threads + 1, options.queue)
-    serve(create_app(options.model, threads, limits), options.host, options.port, bool(key))
+    app = create_app(options.model, threads, limits)
+    serve(app, options.host, options.port, exposed=bool(key) or options.no_api_key)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from dialact.cli import inputs, questions
 from dialact.core.errors import DialactError
-from dialact.core.files import text_output
 
 _PICTURES = (".png", ".svg", ".pdf")
 
@@ -35,6 +34,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from dialact.analysis.tables import Table, speaker_table
     from dialact.formats.delimited import write_rows
+    from dialact.formats.replacing import text_to
     from dialact.report import answers
 
     format = questions.format_of(options, list(questions.SEPARATORS), "csv")
@@ -52,7 +52,7 @@ def run(options: Namespace) -> None:
     else:
         kind = options.kind or "counts"
         table = readable = speaker_table(questions.read(options), kind, questions.columns(options))
-    with text_output(options.output) as stream:
+    with text_to(options.output, options.overwrite) as stream:
         if format == "table":
             answers.write_aligned(readable, stream)
         else:

@@ -35,7 +35,9 @@ def configure(parser: ArgumentParser) -> None:
         choices=OUTPUTS,
         help="default: by the ending of PATH, or else table",
     )
+    inputs.add_overwrite_flag(parser)
     inputs.add_model_flags(parser)
+    add("--ignore-checked", action="store_true", help="also tag what people have checked")
     add(
         "--stream",
         action="store_true",
@@ -104,31 +106,30 @@ def _check_links(options: Namespace) -> None:
 
 
 def _tag_files(options: Namespace) -> None:
-    from dialact.analysis.links import with_links
-    from dialact.batch.labelled import replacing_acts
-    from dialact.cli.outputs import plan
-    from dialact.core.errors import warn
+    from dialact.analysis.analysed import with_links
+    from dialact.cli.outputs import planned
     from dialact.formats.merging import open_transcripts
     from dialact.formats.transcript import STDIN
 
     if not options.inputs and sys.stdin.isatty():
         raise DialactError("name a transcript, as in `dialact tag call.csv`, or pipe one in")
-    transcripts = open_transcripts(
-        options.inputs or [STDIN], inputs.reading(options), options.merge, inputs.pairing(options)
-    )
-    jobs = plan(transcripts, options.output, options.format, options.words, options.links)
-    tagged = inputs.tagger(options).pipe(
-        chain.from_iterable(transcripts), tagset=options.tagset, keep_segments=options.keep_segments
-    )
-    for warning in replacing_acts(transcripts):
-        warn(warning)
-    if options.links:
-        tagged = map(with_links, tagged)
-    if sys.stderr.isatty() and (options.output or not sys.stdout.isatty()):
-        tagged = _with_progress(tagged, sum(len(transcript.groups) for transcript in transcripts))
-    for job in jobs:
-        job(tagged)
-    next(tagged, None)  # lets the threads and the progress bar finish
+    people = options.merge, inputs.pairing(options), options.apart
+    transcripts = open_transcripts(options.inputs or [STDIN], inputs.reading(options), *people)
+    output = options.output, options.format, options.words, options.links, options.overwrite
+    with planned(transcripts, *output) as jobs:
+        tagged = inputs.tagger(options).pipe(
+            chain.from_iterable(transcripts),
+            tagset=options.tagset,
+            keep_segments=options.keep_segments,
+            ignore_checked=options.ignore_checked,
+        )
+        if options.links:
+            tagged = map(with_links, tagged)
+        if sys.stderr.isatty() and (options.output or not sys.stdout.isatty()):
+            tagged = _with_progress(tagged, sum(len(own.groups) for own in transcripts))
+        for job in jobs:
+            job(tagged)
+        next(tagged, None)  # lets the threads and the progress bar finish
 
 
 def _with_progress(tagged: Iterator[Conversation], total: int) -> Iterator[Conversation]:

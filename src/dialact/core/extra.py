@@ -51,6 +51,11 @@ def is_judgement(key: str) -> bool:
     return bool(_JUDGEMENT.fullmatch(key.lower().replace(" ", "_")))
 
 
+def is_true(value: object) -> bool:
+    """Of a mark such as `checked`, as JSON or a table's cell has it."""
+    return value is not None and str(value).lower() in ("true", "yes", "1")
+
+
 def inherited(extra: Mapping[str, Any]) -> Mapping[str, Any]:
     """What a segment keeps of a row's columns when a model cuts or labels it afresh."""
     if not any(map(is_judgement, extra)):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from dialact.core.tagsets import get_tagset
 from dialact.corpora.catalogue import SPLITS, Corpus
 from dialact.corpora.files import CorpusFiles
 from dialact.formats import jsonl
+from dialact.formats.replacing import Outputs
 
 ABOUT = "corpus.json"
 UNLABELLED = "unlabelled"  # a file beside the splits, for a teacher to label
@@ -22,7 +23,13 @@ Form = Callable[[Conversation], Conversation]
 
 
 def prepare(
-    corpus: Corpus, tagset: str, archive: Path, folder: Path, form: Form | None = None
+    corpus: Corpus,
+    tagset: str,
+    archive: Path,
+    folder: Path,
+    form: Form | None = None,
+    any_edition: bool = False,
+    overwrite: bool = False,
 ) -> dict[str, tuple[int, int]]:
     """Return each split's numbers of conversations and segments, as read from the archive."""
     acts = get_tagset(tagset).names
@@ -36,9 +43,17 @@ def prepare(
                 )
             yield conversation
 
-    with closing(CorpusFiles(archive)) as source:
+    with closing(CorpusFiles(archive)) as source, Outputs(folder, overwrite) as outputs:
         splits = {split: checked(source, split) for split in SPLITS}
-        return write_corpus(splits, tagset, [corpus.credit], folder, form)
+        sizes = write_corpus(splits, tagset, [corpus.credit], folder, form, outputs)
+        found = tuple(segments for _, segments in sizes.values())
+        if found != corpus.segments and not any_edition:
+            ours, theirs = (" / ".join(f"{n:,}" for n in own) for own in (found, corpus.segments))
+            raise DialactError(
+                f"{archive}: its splits have {ours} segments, and the published ones {theirs}. Use "
+                f"the edition at {corpus.url}, or give --any-edition if scores need not compare."
+            )
+    return sizes
 
 
 def write_corpus(
@@ -47,6 +62,7 @@ def write_corpus(
     credits: Sequence[Credit],
     folder: Path,
     form: Form | None,
+    outputs: Outputs,
 ) -> dict[str, tuple[int, int]]:
     """Return each split's numbers of conversations and segments, before `form` changes them."""
     groups = get_tagset(tagset).groups
@@ -59,16 +75,14 @@ def write_corpus(
             segments = (replace(s, act_group=groups[s.act]) if s.act else s for s in formed)
             yield replace(formed, segments=tuple(segments))
 
-    with ExitStack() as files:  # no file is replaced until all of them are written
-        for split in splits:
-            jsonl.write(
-                finished(split), files.enter_context(atomic_text(folder / f"{split}.jsonl"))
-            )
-        about = {
-            "tagset": tagset,
-            "credit": "; ".join(credit.line for credit in credits),
-            "terms": "; ".join(dict.fromkeys(credit.licence for credit in credits)),
-            "sources": list(map(asdict, credits)),
-        }
-        files.enter_context(atomic_text(folder / ABOUT)).write(json.dumps(about, indent=2) + "\n")
+    for split in splits:
+        with atomic_text(outputs.add(folder / f"{split}.jsonl")) as stream:
+            jsonl.write(finished(split), stream)
+    about = {
+        "tagset": tagset,
+        "credit": "; ".join(credit.line for credit in credits),
+        "terms": "; ".join(dict.fromkeys(credit.licence for credit in credits)),
+        "sources": list(map(asdict, credits)),
+    }
+    outputs.add(folder / ABOUT).write_text(json.dumps(about, indent=2) + "\n", "utf-8")
     return sizes

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dialact.core.conversation import FIELDS
 from dialact.core.errors import DialactError
+from dialact.formats.decoding import check_encoding
 from dialact.formats.source import Document, Options, Source
 from dialact.formats.tables.names import IN_MILLISECONDS
 
@@ -78,6 +79,8 @@ def format_of_suffix(suffix: str) -> str | None:
 def check_options(options: Options) -> None:
     if options.format and options.format not in FORMATS:
         raise DialactError(f"unknown format {options.format!r}. Choose from {', '.join(FORMATS)}.")
+    if options.encoding:
+        check_encoding(options.encoding)
     if unknown := options.columns.keys() - {*FIELDS, *IN_MILLISECONDS}:
         raise DialactError(f"unknown field {unknown.pop()!r}. Choose from {', '.join(FIELDS)}.")
 

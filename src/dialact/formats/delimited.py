@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 from dialact.core.conversation import Conversation
+from dialact.formats.markup import printable
 from dialact.formats.tables.grid import as_grid
 
 # A spreadsheet runs a cell that starts like a formula. A leading apostrophe keeps it text, and
@@ -27,8 +28,13 @@ def write_rows(
     header: Sequence[str], rows: Iterable[Iterable[object]], stream: TextIO, separator: str = ","
 ) -> None:
     writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
-    writer.writerow(map(escaped, header))
-    writer.writerows(map(escaped, row) for row in rows)
+    cell = _for_a_terminal if stream.isatty() else escaped
+    writer.writerow(map(cell, header))
+    writer.writerows(map(cell, row) for row in rows)
+
+
+def _for_a_terminal(value: object) -> object:
+    return escaped(printable(value) if isinstance(value, str) else value)
 
 
 def escaped(value: object) -> object:

@@ -22,7 +22,7 @@ def read_live(pipe: BinaryIO, options: Options) -> Iterator[tuple[Row, bool]]:
     """Each row, and whether it is a chat message. The first line decides the format."""
     if options.format not in (None, *_FORMATS):
         raise DialactError(f"live input is {', '.join(_FORMATS)}. Name any other format's file.")
-    lines, blank = _lines(pipe), 0
+    lines, blank = _lines(pipe, options.encoding or "utf-8-sig"), 0
     for first in lines:
         if first.strip():
             break
@@ -42,7 +42,7 @@ def read_live(pipe: BinaryIO, options: Options) -> Iterator[tuple[Row, bool]]:
         if not header:
             raise table.no_header(separated.tops([first]), options)
         columns, doubts = header[0]._replace(line=blank + 1), source.doubts
-        for row in table.rows(separated.body(lines, columns, header[1], doubts), columns, source):
+        for row in table.rows(separated.body(lines, columns, header[1]), columns, source):
             yield row._replace(doubt=" ".join(doubts) or None), False
             doubts.clear()
             source.aside.clear()
@@ -65,18 +65,19 @@ def _without_records(lines: Iterator[str], options: Options) -> Iterator[str]:
     yield from lines
 
 
-def _lines(pipe: BinaryIO) -> Iterator[str]:
+def _lines(pipe: BinaryIO, encoding: str) -> Iterator[str]:
     for number in count(1):
         if not (data := pipe.readline(LONGEST_LINE + 1)):
             return
         if len(data) > LONGEST_LINE:
             raise RowError(number, f"longer than the limit of {LONGEST_LINE >> 20} MiB. Split it.")
         try:
-            line = data.decode("utf-8-sig").rstrip("\r\n")
+            line = data.decode(encoding).rstrip("\r\n")
         except UnicodeDecodeError:
             line = "\0"
         if "\0" in line or "\r" in line:
             raise RowError(
-                number, "live input must be UTF-8 text, in lines that end in a line feed"
+                number,
+                "live input must be lines that end in a line feed, in UTF-8 or the --encoding",
             )
         yield line + "\n"

@@ -2,22 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import NamedTuple
 
 from dialact.core.errors import DialactError, warn
-from dialact.formats.rows import renamed
+from dialact.formats.rows import renamed, spelled_alike
 from dialact.formats.source import Options
 from dialact.formats.timing import by_time
 from dialact.formats.transcript import Transcript, open_transcript
+from dialact.formats.voices import is_one_side, refuse_sides
 
 _JOINTS = "_-. "
 _LAST_PART = re.compile(r"(.*[^-_. ])[-_. ]+([^-_. ]+)")
 _FIRST_PART = re.compile(r"([^-_. ]+)[-_. ]+(.+)")
 _DIGIT = re.compile(r"\d")
 _MOST_VOICES_AT_ONCE = 2  # on average, in one conversation
+_FEW, _MOST_SIDES = 4, 12  # files
 
 
 class Group(NamedTuple):
@@ -72,42 +74,76 @@ def _around(match: re.Match[str] | None, stem: str) -> tuple[str, str]:
 
 
 def open_transcripts(
-    paths: Sequence[str], options: Options, merge: bool = False, pairing: Pairing | None = None
+    paths: Sequence[str],
+    options: Options,
+    merge: bool = False,
+    pairing: Pairing | None = None,
+    apart: bool = False,
 ) -> list[Transcript]:
-    """Open several files: as one conversation, in pairs, or keeping their ids apart."""
-    transcripts = [open_transcript(path, replace(options, speakers={})) for path in paths]
+    """Open several files, and keep their conversations' ids apart."""
+    transcripts = list(each_transcript(paths, options, open_transcript, merge, pairing, apart))
+    return _kept_apart(transcripts)
+
+
+def each_transcript(
+    paths: Sequence[str],
+    options: Options,
+    read: Callable[[str, Options], Transcript],
+    merge: bool = False,
+    pairing: Pairing | None = None,
+    apart: bool = False,
+) -> Iterator[Transcript]:
+    """Read files as they are needed: as one conversation, in pairs, or each by itself."""
+    unnamed = replace(options, speakers={})  # the files' names may name the speakers
+    transcripts: Iterable[Transcript]
     if pairing:
-        by_path = dict(zip(paths, transcripts, strict=True))
         groups = pairing.groups(paths)
-        transcripts = [paired([by_path[path] for path in group.files], group) for group in groups]
-        for group in groups:
-            if len(group.files) == 1:
-                warn(alone(*group.files))
+        transcripts = (paired([read(p, unnamed) for p in g.files], g, apart) for g in groups)
     elif merge:
-        transcripts = [merged(transcripts)]
-        for doubt in _doubts(transcripts[0], paths):
-            warn(doubt)
-    elif _one_voice_each(transcripts):
-        warn(
-            "each file has one speaker. If they are one conversation, give --merge; "
-            "if several, give --pair."
-        )
-    heard = {row.speaker for t in transcripts for row in t.rows} if options.speakers else set()
-    for old in (old for old in options.speakers if old not in heard):
+        transcripts = [whole := merged([read(path, unnamed) for path in paths])]
+        _check_merged(whole, paths)
+    else:
+        transcripts = (read(path, options) for path in paths)
+        transcripts = transcripts if apart else _without_sides(paths, transcripts)
+    heard: set[str] = set()
+    for transcript in transcripts:
+        if pairing or merge:
+            transcript = with_speakers(transcript, options.speakers)
+        heard |= {row.speaker for row in transcript.rows} if options.speakers else set()
+        yield transcript
+    for old in (old for old, new in options.speakers.items() if new not in heard):
         warn(f"--speaker: nobody is called {old!r}. The speakers are {sorted(heard)!r:.200}.")
-    return _kept_apart([with_speakers(t, options.speakers) for t in transcripts])
 
 
-def alone(name: str) -> str:
-    return f"{name}: no other file's name pairs with it, so it was read alone. See --pair-by."
+def _without_sides(paths: Sequence[str], transcripts: Iterable[Transcript]) -> Iterator[Transcript]:
+    groups = [list(paths)] if len(paths) <= _FEW else siblings(paths)
+    group_of = {path: own for own in groups for path in own}
+    waiting: dict[str, list[Transcript]] = {}
+    for path, transcript in zip(paths, transcripts, strict=True):
+        if own := group_of.get(path):
+            sides = waiting.setdefault(own[0], [])
+            sides += [transcript] * is_one_side(transcript)
+            if path == own[-1]:
+                refuse_sides(waiting.pop(own[0]))
+        yield transcript
+
+
+def siblings(names: Sequence[str]) -> list[list[str]]:
+    """The files that, by their names, may be the sides of one conversation."""
+    return [[*own.files] for own in Pairing().groups(names) if 1 < len(own.files) <= _MOST_SIDES]
 
 
 def with_speakers(transcript: Transcript, speakers: Mapping[str, str]) -> Transcript:
     return replace(transcript, rows=renamed(transcript.rows, speakers)) if speakers else transcript
 
 
-def paired(transcripts: list[Transcript], group: Group) -> Transcript:
+def paired(transcripts: list[Transcript], group: Group, apart: bool = False) -> Transcript:
     if len(transcripts) == 1:
+        if is_one_side(transcripts[0]) and not apart:
+            raise DialactError(
+                f"{transcripts[0].name} has one speaker, and no other file's name pairs with it. "
+                "See --pair-by, or give --apart to take it as a conversation of its own."
+            )
         return transcripts[0]
     return replace(merged(transcripts, [*group.files.values()]), default_id=group.conversation)
 
@@ -132,32 +168,27 @@ def merged(transcripts: list[Transcript], names: Sequence[str] = ()) -> Transcri
     return Transcript(
         ", ".join(transcript.name for transcript in transcripts),
         "+".join(dict.fromkeys(stems)),
-        by_time(rows),
+        spelled_alike(by_time(rows)),
         tuple(transcript.originals[0] for transcript in transcripts),
         warnings=tuple(warning for transcript in transcripts for warning in transcript.warnings),
     )
 
 
-def _doubts(transcript: Transcript, paths: Sequence[str]) -> Iterator[str]:
+def _check_merged(transcript: Transcript, paths: Sequence[str]) -> None:
     pairs = [group for group in Pairing().groups(paths) if len(group.files) > 1]
     spans = [(r.start, r.end) for r in transcript.rows if r.start is not None and r.end is not None]
     length = max(end for _, end in spans) - min(start for start, _ in spans) if spans else 0
     remedy = "To merge each conversation's own files, give --pair in place of --merge."
     if len(pairs) > 1:
-        yield (
-            f"--merge made one conversation of {len(paths)} files, but their names suggest "
+        raise DialactError(
+            f"--merge would make one conversation of {len(paths)} files, but their names suggest "
             f"{len(pairs)}, such as {pairs[0].conversation!r}. {remedy}"
         )
-    elif sum(end - start for start, end in spans) > _MOST_VOICES_AT_ONCE * length + 1:
-        yield (
-            f"--merge made one conversation of {len(paths)} files, in which several people "
+    if sum(end - start for start, end in spans) > _MOST_VOICES_AT_ONCE * length + 1:
+        raise DialactError(
+            f"--merge would make one conversation of {len(paths)} files, in which several people "
             f"talk at once nearly all the time. {remedy}"
         )
-
-
-def _one_voice_each(transcripts: list[Transcript]) -> bool:
-    voices = [{row.speaker for row in t.rows} for t in transcripts if t.rows[0].start is not None]
-    return len(voices) > 1 and all(len(own) == 1 for own in voices) and len(set.union(*voices)) > 1
 
 
 def _kept_apart(transcripts: list[Transcript]) -> list[Transcript]:

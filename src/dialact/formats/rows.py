@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from dialact.core.conversation import FIELDS, Conversation, Segment
 from dialact.core.errors import DialactError
 from dialact.core.extra import NO_EXTRA, Extra, joined
+from dialact.core.spelling import commonest, is_word
 from dialact.core.tagsets import GROUPS
 from dialact.core.words import Word, estimate, split_words
 
@@ -33,6 +34,7 @@ class Part(NamedTuple):
     act: str | None
     resumed: bool = False
     continued: bool = False
+    checked: bool | None = None  # where the file says whether a person chose the act
 
 
 class Row(NamedTuple):
@@ -112,6 +114,11 @@ def _number(line: int, record: Mapping[str, object], key: str, wanted: str) -> f
     raise RowError(line, f'"{key}" is {text!r:.40}, but must be {wanted}, or empty')
 
 
+def is_time(text: str) -> bool:
+    """Whether it is a number or a clock's reading."""
+    return bool(re.fullmatch(r"(?:\d+:){0,2}\d+(?:[.,]\d+)?", text.strip()))
+
+
 def parse_row(line: int, record: Mapping[str, object]) -> Row:
     """Check a record from JSON or a table, and convert its fields."""
     start, end = _number(line, record, "start", _TIME), _number(line, record, "end", _TIME)
@@ -164,7 +171,8 @@ def in_seconds(row: Row, fields: Collection[str] = ("start", "end")) -> Row:
         time / 1000 if time and key in fields else time
         for key, time in (("start", row.start), ("end", row.end))
     )
-    return row._replace(start=start, end=end)
+    times = tuple((first and first / 1000, last and last / 1000) for first, last in row.times)
+    return row._replace(start=start, end=end, times=times)
 
 
 def renamed(rows: list[Row], names: Mapping[str, str]) -> list[Row]:
@@ -179,6 +187,14 @@ def tidy_names(rows: list[Row]) -> list[Row]:
     """Take out of names the marks of writing direction, which make one speaker two."""
     marked = filter(_INVISIBLE.search, {row.speaker for row in rows})
     return renamed(rows, {name: " ".join(_INVISIBLE.sub("", name).split()) for name in marked})
+
+
+def spelled_alike(rows: list[Row]) -> list[Row]:
+    """Speakers, or acts, that differ only in their capitals are one, in its commonest spelling."""
+    rows = renamed(rows, commonest(row.speaker for row in rows))
+    if acts := commonest(row.act for row in rows if row.act and is_word(row.act)):
+        return [row._replace(act=acts.get(row.act or "", row.act)) for row in rows]
+    return rows
 
 
 def name_unknown(rows: list[Row]) -> list[Row]:
@@ -199,11 +215,12 @@ def conversation_of(name: str, rows: Iterable[Row], rows_bind: bool = False) -> 
             segments.append(Segment(words, *label, row.extra))
         for part in row.parts:
             own, start = words[start : start + part.size], start + part.size
+            extra = row.extra if part.checked is None else {**row.extra, "checked": part.checked}
             if part.continued and segments and segments[-1].speaker == row.speaker:
-                going_on.setdefault(len(segments) - 1, []).append(Segment(own, extra=row.extra))
+                going_on.setdefault(len(segments) - 1, []).append(Segment(own, extra=extra))
             else:
                 resumed = part.resumed or part.continued
-                segments.append(Segment(own, part.act, resumed=resumed, extra=row.extra))
+                segments.append(Segment(own, part.act, resumed=resumed, extra=extra))
     for at, more in going_on.items():
         pieces = [segments[at], *more]
         words = tuple(word for piece in pieces for word in piece.words)

@@ -1,11 +1,11 @@
 """What a reader is given and what it returns."""
 
-import codecs
 import io
 import os
 import re
 import sys
 import zipfile
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,10 +13,9 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from bs4 import UnicodeDammit
-
 from dialact.core.errors import DialactError
 from dialact.formats import limits
+from dialact.formats.decoding import decode
 from dialact.formats.labels import Placed
 from dialact.formats.rows import Row
 
@@ -25,7 +24,6 @@ _LARGEST_IF_LIFTED = 512 * 2**20
 
 LINE = re.compile(r".*\n|.+")
 _OWN_RECORD = re.compile(rb'\{"conversation": ?".*"act_name": ?.*"resumed": ?(?:true|false)')
-_LEGACY = "windows-1252"
 _EMPTY = "it is empty. Give a transcript with at least one turn."
 
 # Writes the user's own file, with the acts of its rows added, to a path.
@@ -41,6 +39,7 @@ class Options:
     tiers: Sequence[str] = ()
     rttm: Path | None = None
     speakers: Mapping[str, str] = field(default_factory=dict)  # from old name to new
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -81,11 +80,11 @@ class Source:
 
     @property
     def may_be_large(self) -> bool:
+        return not self.upload and (os.environ.get(limits.LARGE_FILES) == "1" or self.is_ours)
+
+    @cached_property
+    def is_ours(self) -> bool:
         """Segment records that dialact wrote open in every release, whatever its other limits."""
-        if self.upload:
-            return False
-        if os.environ.get(limits.LARGE_FILES) == "1":
-            return True
         if not (self.path and os.access(self.path, os.R_OK) and self.path.is_file()):
             return False
         with self.path.open("rb") as file:
@@ -125,23 +124,15 @@ class Source:
     @cached_property
     def text(self) -> str:
         """The content, with every line ending in a line feed alone."""
-        decoded = UnicodeDammit(self.data, user_encodings=["utf-8", _LEGACY])
-        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
-        if decoded.contains_replacement_characters or not encoding.startswith(("utf", _LEGACY)):
-            raise DialactError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        text, encoding = decode(self.data, self.options.encoding)
         if not text or text.isspace():
             raise DialactError(_EMPTY)
-        if "\0" in text:
-            raise DialactError(
-                "it holds NUL bytes, so is not text, or is UTF-16 without a byte order mark. "
-                "Save it as UTF-8 text."
-            )
-        if encoding == _LEGACY:
+        self.plain_utf8 = encoding in ("ascii", "utf-8") and not self.data.startswith(BOM_UTF8)
+        if not (self.options.encoding or encoding.startswith(("ascii", "utf"))):
             self.doubts.append(
-                "not UTF-8, so read as Windows-1252. If letters look wrong, save it as UTF-8."
+                f"it was read as {encoding}. If letters look wrong, give --encoding."
             )
-        self.plain_utf8 = encoding == "utf-8" and not self.data.startswith(codecs.BOM_UTF8)
-        del decoded, self.data  # nothing needs the bytes again
+        del self.data  # nothing needs the bytes again
         limits.DECODED.check(sys.getsizeof(text))
         return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -3,7 +3,7 @@
 import gc
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,13 +16,20 @@ from dialact.core.files import staged
 from dialact.formats import limits
 from dialact.formats.catalogue import FORMATS, check_options, detect
 from dialact.formats.checks.doubts import doubts
-from dialact.formats.labels import place
-from dialact.formats.rows import Row, RowError, conversation_of, name_unknown, renamed, tidy_names
+from dialact.formats.checks.units import with_seconds
+from dialact.formats.labels import place, with_checked_marks
+from dialact.formats.rows import (
+    Row,
+    RowError,
+    conversation_of,
+    name_unknown,
+    renamed,
+    spelled_alike,
+    tidy_names,
+)
 from dialact.formats.source import Annotate, Aside, Options, Source
 
 STDIN = "-"
-
-_MOST_WARNINGS = 3  # for one file
 
 StrPath = str | os.PathLike[str]
 
@@ -35,7 +42,7 @@ class Original(NamedTuple):
     annotate: Annotate | None
     layout: str = ""
     aside: Sequence[Aside] = ()
-    doubts: Sequence[str] = ()  # all of them, of which only the first are logged
+    doubts: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -80,18 +87,20 @@ def read(
     columns: Mapping[str, str] | None = None,
     tiers: Sequence[str] = (),
     speakers: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> Conversation:
     """Read the one conversation in a transcript.
 
     `format` overrides what its name and content suggest. `columns` maps record fields to a table's
     own column names or to paths into JSON, `tiers` names the ELAN or Praat tiers that hold speech,
-    and `speakers` maps the file's names to new ones.
+    `speakers` maps the file's names to new ones, and `encoding` is that of a text file.
 
     >>> call = dialact.read("examples/call.csv", speakers={"Caller": "Ann"})
     >>> call[3].speaker, call[3].text
     ('Ann', "Yes. It's four two seven one.")
     """
-    transcript = open_transcript(path, Options(format, columns or {}, tiers, None, speakers or {}))
+    options = Options(format, columns or {}, tiers, None, speakers or {}, encoding)
+    transcript = open_transcript(path, options)
     if (number := len(transcript.groups)) > 1:
         raise DialactError(
             f"{transcript.name} holds {number} conversations. Read it with dialact.read_all."
@@ -106,13 +115,15 @@ def read_all(
     columns: Mapping[str, str] | None = None,
     tiers: Sequence[str] = (),
     speakers: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> Iterator[Conversation]:
     """Read each conversation in a transcript, in order of first appearance. See `read`.
 
     >>> [(call.id, len(call)) for call in dialact.read_all("examples/call.csv")]
     [('call', 6)]
     """
-    return iter(open_transcript(path, Options(format, columns or {}, tiers, None, speakers or {})))
+    options = Options(format, columns or {}, tiers, None, speakers or {}, encoding)
+    return iter(open_transcript(path, options))
 
 
 def open_transcript(
@@ -140,20 +151,20 @@ def parse_transcript(source: Source, name: str) -> Transcript:
         if not rows:
             raise DialactError("it has no words. Give a transcript with at least one turn.")
         _check_size(rows)
+        if not (FORMATS[format].states_units or source.is_ours):
+            rows = with_seconds(rows, source.options.columns)
     rows = renamed(name_unknown(tidy_names(rows)), source.options.speakers)
+    rows = with_checked_marks(rows if source.is_ours else spelled_alike(rows))
     found = [
         *source.doubts,
-        *doubts(rows, FORMATS[format].states_units),
+        *doubts(rows),
         *(row.doubt for row in document.rows if row.doubt),
     ]
-    shown = found[:_MOST_WARNINGS]
-    if more := len(found) - len(shown):
-        shown.append(f"{more} more warnings are not shown. See them with dialact inspect.")
     file = Path(source.name)
     stem = file.resolve().name if format == "convokit" else file.stem
     layout = document.layout or FORMATS[format].title
     original = Original(file, format, document.annotate, layout, source.aside, found)
-    warnings = tuple(f"{name}: {doubt}" for doubt in shown)
+    warnings = tuple(f"{name}: {doubt}" for doubt in dict.fromkeys(found))
     return Transcript(name, stem, rows, (original,), document.rows_bind, warnings)
 
 
@@ -179,12 +190,16 @@ def _no_collection() -> Iterator[None]:
             gc.enable()
 
 
+def has_acts(rows: Iterable[Row]) -> bool:
+    return any(row.act or row.parts for row in rows)
+
+
 def check_labelled(transcript: Transcript) -> None:
     with in_file(transcript.name):
         for row in transcript.rows:
             if not all(part.act for part in row.parts) if row.parts else row.act is None:
                 problem = f'no "act" for {row.text!r:.50}. Every word here needs its label.'
-                if not any(other.act or other.parts for other in transcript.rows):
+                if not has_acts(transcript.rows):
                     problem += " No row has one. In a table, name the column: --column act=NAME."
                 raise RowError(row.line, f"{problem} {row.doubt or ''}".strip())
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, TextIO
 
 from dialact.analysis.search import Match
 from dialact.analysis.tables import Table
+from dialact.formats.markup import printable
 from dialact.report.document import cell
-from dialact.report.terminal import link_text, printable, write_table
+from dialact.report.terminal import link_text, write_table
 
 if TYPE_CHECKING:
     from dialact.analysis.comparison import Row

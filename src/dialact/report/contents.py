@@ -10,8 +10,10 @@ from dialact.analysis.analysed import Analysed, analyse
 from dialact.analysis.measures import Labels
 from dialact.analysis.roles import QUESTIONS, Role
 from dialact.core.conversation import Conversation
+from dialact.core.extra import is_true
 from dialact.core.tagsets import describe
 from dialact.report.page import ASSETS, page
+from dialact.text.notes import is_note
 
 if TYPE_CHECKING:
     from dialact.analysis.comparison import Comparison, Row
@@ -29,7 +31,7 @@ def report_page(items: Iterable[Analysed], comparison: "Comparison | None" = Non
     labels, counts = Labels(), Counter[str | None]()
     shown, places = [], []
     for item in items:
-        labels.add(item.conversation)
+        labels.add(item, item.with_notes)
         counts.update(act.segment.act for act in item.acts)
         shown.append(_packed(item))
         places.append((item.file, item.conversation.id))
@@ -65,7 +67,7 @@ def _packed(item: Analysed) -> dict[str, Any]:
     numbers = {speaker: number for number, speaker in enumerate(speakers)}
     rows = []
     for index, s in enumerate(item.conversation):
-        flags = s.resumed + 2 * (s.extra.get("checked") is True)
+        flags = s.resumed + 2 * is_true(s.extra.get("checked")) + 4 * is_note(s.words)
         row = [numbers[s.speaker], s.text, s.act, s.confidence, s.start, s.end, flags]
         if index in links.responses or index in links.responds_to:
             response = links.responses.get(index)
@@ -77,8 +79,9 @@ def _packed(item: Analysed) -> dict[str, Any]:
         "speakers": _without_folders(list(speakers)),
         "rows": rows,
         "words": sum(act.words for act in item.acts),
-        "questions": len(questions),
-        "unanswered": [index for index in questions if not links.responses[index]],
+        "questions": None if item.ungrouped else len(questions),
+        "linked": item.is_linked,
+        "unanswered": [index for index in questions if not links.responses.get(index, True)],
         "commitments": [act.index for act in item.acts if act.role is Role.COMMITMENT],
     }
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TextIO
 
 from dialact.core import markdown
-from dialact.report.terminal import printable, write_table
+from dialact.formats.markup import printable
+from dialact.report.terminal import write_table
 
 
 class Heading(NamedTuple):

@@ -7,6 +7,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from dialact.formats.markup import printable
+
 ASSETS = Path(__file__).with_name("assets")
 _SHARED = ("report.css", "report.js", "timeline.js", "transcript.js", "tables.js")
 _ESCAPES = str.maketrans({character: f"\\u{ord(character):04x}" for character in "<>&"})
@@ -39,7 +41,7 @@ def page(title: str, body: str, data: object, assets: Sequence[Path], online: bo
         for suffix in (".css", ".js")
     )
     return _PAGE.format(
-        title=html.escape(title),
+        title=html.escape(printable(title)),
         body=body,
         data=json.dumps(data, separators=(",", ":")).translate(_ESCAPES),
         connect="'self'" if online else "'none'",

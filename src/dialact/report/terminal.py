@@ -1,6 +1,5 @@
 """Tables for a terminal. Users' text is shown as text: control characters never get through."""
 
-import re
 import shutil
 import textwrap
 import unicodedata
@@ -9,14 +8,9 @@ from itertools import compress
 from typing import TextIO
 
 from dialact.core.conversation import Conversation, Segment
+from dialact.formats.markup import printable
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _NARROWEST_LAST_COLUMN = 24
-
-
-def printable(text: str) -> str:
-    """Spell out the characters that would move the cursor, recolour or reorder a line."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def write_table(header: Sequence[str], rows: Iterable[Sequence[str]], stream: TextIO) -> None:

@@ -6,9 +6,16 @@ from pathlib import Path
 
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError, warn
+from dialact.core.extra import is_true
 from dialact.formats.rows import RowError, typed
 from dialact.formats.source import Options
-from dialact.formats.transcript import Transcript, check_labelled, in_file, open_transcript
+from dialact.formats.transcript import (
+    Transcript,
+    check_labelled,
+    has_acts,
+    in_file,
+    open_transcript,
+)
 from dialact.metrics.counts import UNCHECKED
 from dialact.review.results import Results
 from dialact.review.schema import workspace_at
@@ -16,7 +23,7 @@ from dialact.review.store import Store
 
 
 def is_checked(segment: Segment, field: str = "checked") -> bool:
-    return _truth(segment.extra.get(field)) is True
+    return is_true(segment.extra.get(field))
 
 
 def _truth(value: object) -> object:
@@ -56,7 +63,7 @@ def read_labels(
     if says_what_is_checked(transcript):
         _check_marks(transcript)
         return [only(conversation, is_checked) for conversation in transcript]
-    if partly and any(row.act or row.parts for row in transcript.rows):
+    if partly and has_acts(transcript.rows):
         return [only(conversation, lambda segment: segment.act) for conversation in transcript]
     check_labelled(transcript)
     return list(transcript)

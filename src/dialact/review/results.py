@@ -11,6 +11,7 @@ from typing import Any
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.formats import writers
+from dialact.formats.replacing import Outputs
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import Transcript, parse_transcript
 from dialact.review.settling import combined, layers_of, unsettled
@@ -80,35 +81,30 @@ class Results:
                 "Settle them on the review page."
             )
 
-    def export(self, folder: Path, format: str | None) -> list[str]:
+    def export(self, folder: Path, format: str | None, overwrite: bool = False) -> list[str]:
         """Write a file for each input, by default in its own format. Gives what to warn of."""
         store, notes = self.store, list(self.doubts())
         files = store.run("SELECT path, reading FROM files ORDER BY path")
         stems = Counter(str(PurePosixPath(name).with_suffix("")).casefold() for name, _ in files)
-        mixed = 0
-        for name, reading in files:
-            ids = store.run("SELECT id FROM conversations WHERE file = ? ORDER BY id", name)
-            conversations = [self.conversation(id) for (id,) in ids]
-            kind = format
-            if kind is None:
-                transcript = self._reread(name, reading)
-                obstacle = _obstacle(transcript, conversations)
-                if transcript and transcript.originals[0].annotate and not obstacle:
-                    transcript.give_back(iter(conversations), [self._outside(folder / name)])
-                    mixed += not all(s.extra["checked"] for c in conversations for s in c)
-                    continue
-                kind = writers.in_place_of(transcript.originals[0].format if transcript else "")
-                if not transcript or transcript.originals[0].annotate:
-                    notes.append(f"{name} was written as records, since {obstacle}.")
-            stem = str(PurePosixPath(name).with_suffix(""))
-            stem = name if stems[stem.casefold()] > 1 else stem
-            target = self._outside(folder / (stem + writers.OUTPUTS[kind].suffix))
-            writers.write(conversations, kind, target)
-        if mixed:
-            notes.append(
-                f"{mixed:,} of the files have unchecked acts, which their formats cannot mark. To "
-                "train or to measure, use the workspace or its records."
-            )
+        with Outputs(folder, overwrite) as outputs:
+            for name, reading in files:
+                ids = store.run("SELECT id FROM conversations WHERE file = ? ORDER BY id", name)
+                conversations = [self.conversation(id) for (id,) in ids]
+                kind = format
+                if kind is None:
+                    transcript = self._reread(name, reading)
+                    obstacle = _obstacle(transcript, conversations)
+                    if transcript and transcript.originals[0].annotate and not obstacle:
+                        target = outputs.add(self._outside(folder / name))
+                        transcript.give_back(iter(conversations), [target])
+                        continue
+                    kind = writers.in_place_of(transcript.originals[0].format if transcript else "")
+                    if not transcript or transcript.originals[0].annotate:
+                        notes.append(f"{name} was written as records, since {obstacle}.")
+                stem = str(PurePosixPath(name).with_suffix(""))
+                stem = name if stems[stem.casefold()] > 1 else stem
+                target = self._outside(folder / (stem + writers.OUTPUTS[kind].suffix))
+                writers.write(conversations, kind, outputs.add(target))
         return notes
 
     def _reread(self, name: str, reading: str) -> Transcript | None:
@@ -136,6 +132,6 @@ def _obstacle(transcript: Transcript | None, conversations: Sequence[Conversatio
         return "a speaker was changed"
     if not all(segment.act for conversation in conversations for segment in conversation):
         return "some segments have no act yet"
-    if any("checked" in row.extra for row in transcript.rows):
-        return "its column checked would be out of date"
+    if any(key.startswith("checked_") for row in transcript.rows for key in row.extra):
+        return "its columns on who checked what would be out of date"
     return None

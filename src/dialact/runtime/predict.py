@@ -1,5 +1,6 @@
 """From a network's scores to segments. The network may run on ONNX Runtime or on torch."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from dialact.core.conversation import Conversation, Segment, Word
 from dialact.text.coding import Piece, cut, given_pieces
+from dialact.text.notes import is_note, lone_notes
 from dialact.text.pauses import pause_evidence
 from dialact.text.tokens import Featuriser, Floats, Ints, PaperFeaturiser, Tokens
 from dialact.text.windows import Windows, blend_weights, stack, window
@@ -77,6 +79,12 @@ class Predictor:
     def ends(self, words: Sequence[Word], scores: WordScores, stops: Sequence[int]) -> list[bool]:
         """For each word, whether it ends an act. One does end at each of `stops`."""
         ends = self._end_odds(words, scores) > np.log(self.threshold / (1 - self.threshold))
+        if _act_for_notes(self.names):
+            for start, stop in lone_notes(words):
+                ends[start:stop] = False
+                ends[stop - 1] = True
+                if start and words[start - 1].speaker == words[start].speaker:
+                    ends[start - 1] = True
         ends[[*_long_silences(words, self.longest_silence), *(stop - 1 for stop in stops)]] = True
         return list(ends.tolist())
 
@@ -159,7 +167,7 @@ CODINGS = {"pooled": Coding(Featuriser, Predictor), "tags": Coding(PaperFeaturis
 
 def segments_of(
     words: Sequence[Word],
-    pieces: Iterable[Piece],
+    pieces: Sequence[Piece],
     columns: Sequence[int],
     confidences: Sequence[float],
     names: Mapping[str, str],
@@ -167,11 +175,21 @@ def segments_of(
 ) -> tuple[Segment, ...]:
     """The pieces as labelled segments, given each chain's column in the head and confidence."""
     acts = [(act, name, groups.get(act)) for act, name in names.items()]
-    return tuple(
-        Segment(tuple(words[start:stop]), act, name, confidences[chain], resumed, group)
-        for start, stop, chain, resumed in pieces
-        for act, name, group in [acts[columns[chain]]]
-    )
+    other, sizes = _act_for_notes(names), Counter(piece.chain for piece in pieces)
+    segments = []
+    for start, stop, chain, resumed in pieces:
+        own = tuple(words[start:stop])
+        if other and sizes[chain] == 1 and is_note(own):
+            segments.append(Segment(own, other, names[other], 1.0, resumed, groups.get(other)))
+        else:
+            act, name, group = acts[columns[chain]]
+            segments.append(Segment(own, act, name, confidences[chain], resumed, group))
+    return tuple(segments)
+
+
+def _act_for_notes(names: Mapping[str, str]) -> str | None:
+    """The corpora's tag sets have conventions of their own for notes, which their heads learned."""
+    return "other" if "other" in names else None
 
 
 def _width(span: tuple[int, int]) -> int:

@@ -11,10 +11,9 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from dialact.core.errors import DialactError
+from dialact.runtime.safe_graph import safe_copy
 from dialact.text.sentences import split
 from dialact.text.tokens import Floats
-
-MARKER = "saved_model.pb"
 
 _ELMO_LAYERS = ("word_emb", "lstm_outputs1", "lstm_outputs2")
 
@@ -32,12 +31,15 @@ class SavedModel:
         try:
             # A module in TensorFlow 1's hub format has a graph for training too.
             tags: list[str] | None = [] if (folder / "tfhub_module.pb").exists() else None
-            self._model = self._tf.saved_model.load(str(folder), tags)
+            with safe_copy(folder) as copy:
+                self._model = self._tf.saved_model.load(str(copy), tags)
             signatures = self._model.signatures
             names = [name for name in ("default", "serving_default") if name in signatures]
             self._run = signatures[names[0]] if names else self._model
             if self(["a"]).ndim != 3:
                 raise ValueError("it does not give one vector a sentence")
+        except DialactError:
+            raise
         except Exception as error:  # TensorFlow's errors have no common class
             raise DialactError(
                 f"{folder}: not a saved model that turns sentences into vectors ({error!s:.200}). "

@@ -11,6 +11,7 @@ from dialact.bundle.bundled import BUNDLED, bundled_with, find_model, stand_in
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.runtime.carry import carry
+from dialact.runtime.checked import with_checked
 from dialact.runtime.models import Labeller, labellers
 from dialact.runtime.stream import Stream
 
@@ -20,7 +21,7 @@ _MOST_DEFAULT_THREADS = 8
 def load(model: str | os.PathLike[str] | None = None, *, threads: int | None = None) -> "Tagger":
     """Load the bundled model "general" or "swda", or a model folder.
 
-    The default is `DIALACT_MODEL`, or else "swda", and reaches the other bundled tag sets too.
+    The default is `DIALACT_MODEL`. Without that it is "general", with swda's tag sets in reach.
     `threads` defaults to the cores, up to eight.
 
     >>> dialact.load("general").tagsets
@@ -54,17 +55,28 @@ class Tagger:
         return tuple(self._predictors)
 
     def tag(
-        self, conversation: Conversation, *, tagset: str | None = None, keep_segments: bool = False
+        self,
+        conversation: Conversation,
+        *,
+        tagset: str | None = None,
+        keep_segments: bool = False,
+        ignore_checked: bool = False,
     ) -> Conversation:
         """The same words, cut into labelled segments.
 
-        With `keep_segments`, the conversation's own segments are labelled instead.
+        With `keep_segments`, the conversation's own segments are labelled instead. Segments that
+        a person has checked stay as they are, unless you give `ignore_checked`.
 
         >>> talk = dialact.Conversation.from_turns([("A", "Thank you. Where do you live?")])
         >>> [(segment.text, segment.act) for segment in dialact.load("general").tag(talk)]
         [('Thank you.', 'thanks'), ('Where do you live?', 'wh_question')]
         """
-        [tagged] = self.pipe([conversation], tagset=tagset, keep_segments=keep_segments)
+        [tagged] = self.pipe(
+            [conversation],
+            tagset=tagset,
+            keep_segments=keep_segments,
+            ignore_checked=ignore_checked,
+        )
         return tagged
 
     def pipe(
@@ -73,6 +85,7 @@ class Tagger:
         *,
         tagset: str | None = None,
         keep_segments: bool = False,
+        ignore_checked: bool = False,
     ) -> Iterator[Conversation]:
         """Tag many conversations in order, reading one ahead for each thread.
 
@@ -80,7 +93,7 @@ class Tagger:
         >>> [tagged.id for tagged in dialact.load("general").pipe(calls)]
         ['call']
         """
-        return self._pipe(conversations, self._labeller(tagset), keep_segments)
+        return self._pipe(conversations, self._labeller(tagset), keep_segments, ignore_checked)
 
     def stream(
         self, *, tagset: str | None = None, keep_segments: bool = False, rows_bind: bool = False
@@ -108,11 +121,15 @@ class Tagger:
         raise DialactError(
             f"unknown tag set {tagset!r} for this model. "
             f"Choose from {', '.join(dict.fromkeys((*self.tagsets, *others)))}."
-            + (f" The bundled model {owner} has it." if owner else "")
+            + (f" The bundled model {owner} has it: give --model {owner}." if owner else "")
         )
 
     def _pipe(
-        self, conversations: Iterable[Conversation], predictor: Labeller, keep_segments: bool
+        self,
+        conversations: Iterable[Conversation],
+        predictor: Labeller,
+        keep_segments: bool,
+        ignore_checked: bool,
     ) -> Iterator[Conversation]:
         # Workers run the network. Feeders tokenise and decode, one more than there are workers,
         # so that batches are waiting whenever a worker finishes.
@@ -121,7 +138,8 @@ class Tagger:
         pending: deque[Future[Conversation]] = deque()
 
         def tag(given: Conversation) -> Conversation:
-            return carry(given, predict(given, keep_segments))
+            found = carry(given, predict(given, keep_segments))
+            return found if ignore_checked else with_checked(given, found, predictor)
 
         try:
             for conversation in conversations:

@@ -17,11 +17,22 @@ def serve(
     app: ASGIApp,
     host: str | None,
     port: int,
-    keyed: bool = False,
+    exposed: bool = False,
+    page: str = "",
     ready: Callable[[str], None] | None = None,
 ) -> None:
-    """Without a host it listens on loopback, for a command that has no --host."""
+    """Without a host it listens on loopback, for a command that has no --host.
+
+    Only an `exposed` app may listen elsewhere. `page` follows the address that is shown.
+    """
     listener = _listen(host, port)
+    address, port, *_ = listener.getsockname()
+    if not (exposed or ipaddress.ip_address(address).is_loopback):
+        listener.close()
+        raise DialactError(
+            f"other machines can reach {host}, so set DIALACT_API_KEY to a key for them to send. "
+            "Behind a gateway that checks callers itself, give --no-api-key."
+        )
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     log.handlers, log.propagate = [handler], False
@@ -33,11 +44,8 @@ def serve(
     server = uvicorn.Server(config)
     # Once its requests are finished, uvicorn raises the signal again. That is no failure.
     signal.signal(signal.SIGTERM, server.handle_exit)
-    address, port, *_ = listener.getsockname()
-    if not (keyed or ipaddress.ip_address(address).is_loopback):
-        log.warning("Warning: other machines can use this service. Set DIALACT_API_KEY.")
     url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-    log.info("Serving on %s", url)
+    log.info("Serving on %s", url + page)
     if ready:
         ready(url)
     server.run([listener])

@@ -1,6 +1,7 @@
 """The routes of `dialact review`. They serve its page alone, and may change between releases."""
 
 import io
+import shutil
 import zipfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,12 +13,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 
 from dialact.core.errors import DialactError
+from dialact.formats.replacing import STATE
 from dialact.review.desk import Desk, Order, Stale, sign_in
 from dialact.review.edits import Edit
 from dialact.review.results import Results
 from dialact.review.settling import listing
 from dialact.review.store import Store
-from dialact.serving.local import OnlyLocal
 from dialact.serving.pages import as_json, editing_page
 
 _MOST_DISPUTES = 100  # on the page at once
@@ -119,6 +120,7 @@ def create_app(store: Store, coder: str | None = None, all_blind: bool = False) 
         with TemporaryDirectory() as scratch, zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
             with store.transaction():
                 notes = results_for(desk, everyones).export(Path(scratch), format)
+            shutil.rmtree(scratch / STATE)
             for path in sorted(Path(scratch).rglob("*")):
                 archive.write(path, path.relative_to(scratch), zipfile.ZIP_DEFLATED)
         headers = {"x-notes": bytes(as_json(notes[:5]).body).decode()}
@@ -132,5 +134,4 @@ def create_app(store: Store, coder: str | None = None, all_blind: bool = False) 
     async def invalid(_: Request, error: RequestValidationError) -> Response:
         return as_json({"detail": "the request was not understood. Reload the page."}, 422)
 
-    app.add_middleware(OnlyLocal)
     return app

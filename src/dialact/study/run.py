@@ -18,7 +18,7 @@ from dialact.batch import tasks
 from dialact.core.errors import DialactError
 from dialact.core.files import atomic_text, remove_leftovers
 from dialact.formats import jsonl
-from dialact.report.terminal import printable
+from dialact.formats.markup import printable
 from dialact.runtime.tagger import cores
 from dialact.study.recipe import Case, Recipe
 from dialact.study.search import suggest

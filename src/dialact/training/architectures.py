@@ -1,5 +1,6 @@
 """The architectures by name, each with our defaults and its paper's."""
 
+import math
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -7,9 +8,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from dialact.bundle.bundled import BUNDLED
-from dialact.bundle.manifest import MANIFEST
+from dialact.bundle.bundled import BUNDLED, find_model
+from dialact.bundle.manifest import MANIFEST, Joint, read_manifest
 from dialact.core.errors import DialactError
+from dialact.text.windows import FRAME
 from dialact.training.settings import (
     RENAMED,
     AdaptedSettings,
@@ -182,7 +184,22 @@ def resolve(given: Mapping[str, Any]) -> Settings:
         if key not in known:
             raise DialactError(_unknown(key, name, list(known)))
         values[key] = _checked(key, value, known[key])
+    if architecture.job == "adapted":
+        values = _inherited(values.get("base", "")) | values
     return architecture.kind(**values)
+
+
+def _inherited(base: str) -> dict[str, Any]:
+    """How the base reads a conversation, which adapting it keeps."""
+    try:
+        task = read_manifest(find_model(base or None)).task
+    except DialactError:  # an earlier stage may yet make it; if not, training says so
+        return {}
+    if not isinstance(task, Joint):
+        return {}
+    size, overlap = task.windows.size, task.windows.overlap
+    share = math.ceil(1e4 * overlap / (size - FRAME)) / 1e4
+    return {"window": size, "overlap": share, "pause_weight": task.pause_weight}
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -1,11 +1,12 @@
-"""Warnings about labelled data that will train, but perhaps not as its author meant."""
+"""Checks of labelled data, for what would train, but not as its author meant."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, pairwise
+from itertools import filterfalse, pairwise
 
 from dialact.core.conversation import Conversation
-from dialact.core.errors import warn
+from dialact.core.errors import DialactError, warn
+from dialact.core.spelling import commonest, is_word
 from dialact.training.partial import labels
 
 _RARE = 5
@@ -15,7 +16,7 @@ _LEAST_WORDS_OF_A_COPY = 20
 
 def check(splits: Mapping[str, Sequence[Conversation]]) -> None:
     """`splits` are those for training, validation and testing, in that order."""
-    for message in (*_tags(splits), *_overlaps(splits)):
+    for message in _tags(splits):
         warn(message)
 
 
@@ -35,12 +36,6 @@ def sorted_by_tag(conversation: Conversation) -> bool:
 def _tags(splits: Mapping[str, Sequence[Conversation]]) -> Iterator[str]:
     uses = {name: Counter(s.act or "" for s in labels(part)) for name, part in splits.items()}
     trained, *_ = uses.values()
-    spellings: dict[str, Counter[str]] = {}
-    for act, times in sum(uses.values(), Counter[str]()).items():
-        spellings.setdefault(act.casefold(), Counter())[act] = times
-    for alike in spellings.values():
-        if len(alike) > 1:
-            yield f"the tags {_listed(alike)} differ only in case. If they are one, respell them."
     if len(trained) == 1:
         yield f"every training segment has the tag {next(iter(trained))!r:.40}."
     if rare := Counter({act: times for act, times in trained.items() if times < _RARE}):
@@ -56,21 +51,36 @@ def _tags(splits: Mapping[str, Sequence[Conversation]]) -> Iterator[str]:
             )
 
 
-def _overlaps(splits: Mapping[str, Sequence[Conversation]]) -> Iterator[str]:
-    texts = {
-        name: {
-            tuple(word.text for word in c.words): c.id
-            for c in part
-            if sum(len(segment.words) for segment in c) >= _LEAST_WORDS_OF_A_COPY
-        }
-        for name, part in splits.items()
-    }
-    for first, second in combinations(splits, 2):
-        if copies := [id for text, id in texts[second].items() if text in texts[first]]:
-            yield (
-                f"{len(copies)} of the {second} conversations, such as {copies[0]!r:.60}, have "
-                f"the same words as one in the {first} data, so their scores flatter."
-            )
+def without_copies(
+    train: list[Conversation], held_out: Sequence[Conversation]
+) -> list[Conversation]:
+    """A model that trained on what it is scored on would seem better than it is."""
+
+    def said(conversation: Conversation) -> tuple[str, ...]:
+        return tuple(word.text for segment in conversation for word in segment.words)
+
+    texts = {own for c in held_out if len(own := said(c)) >= _LEAST_WORDS_OF_A_COPY}
+    kept = [conversation for conversation in train if said(conversation) not in texts]
+    if not labels(kept):
+        raise DialactError(
+            "every training conversation is also in the validation or test data. Give those "
+            "conversations of their own."
+        )
+    if copies := len(train) - len(kept):
+        warn(f"left out {copies:,} training conversations that are also held out for scoring.")
+    return kept
+
+
+def usual_spellings(conversations: Sequence[Conversation]) -> dict[str, str]:
+    """For each tag that differs from a commoner one only in its capitals, that one."""
+    usual = commonest(segment.act or "" for segment in labels(conversations))
+    usual = {rare: own for rare, own in usual.items() if rare.casefold() == own.casefold()}
+    for rare in filterfalse(is_word, usual):
+        raise DialactError(
+            f"the tags {rare!r} and {usual[rare]!r} differ only in case. If they are one, spell "
+            "them alike, and otherwise rename one."
+        )
+    return usual
 
 
 def _listed(uses: Counter[str]) -> str:

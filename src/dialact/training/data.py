@@ -12,7 +12,8 @@ from dialact.bundle.credits import Credit
 from dialact.bundle.manifest import Head
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError, warn
-from dialact.core.tagsets import TAGSETS, get_tagset, tagset_of
+from dialact.core.spelling import respelled
+from dialact.core.tagsets import TAGSETS, OneTagSet, get_tagset, tagset_of
 from dialact.corpora.splits import read_splits
 from dialact.formats.source import Options
 from dialact.formats.structured.convokit import UTTERANCES
@@ -22,7 +23,7 @@ from dialact.review.schema import workspace_at
 from dialact.text.conditions import FORMS, lower, single_tag
 from dialact.text.normalise import Style
 from dialact.training.about import About, read_about
-from dialact.training.checks import check, sorted_by_tag
+from dialact.training.checks import check, sorted_by_tag, usual_spellings, without_copies
 from dialact.training.partial import excerpts, hold_out_labels, is_partial, labels
 from dialact.training.settings import JointSettings
 
@@ -190,6 +191,11 @@ def make_dataset(
     test: list[Conversation],
     about: About,
 ) -> Dataset:
+    usual = usual_spellings([*train, *val, *test])
+    train, val, test = ([respelled(c, usual) for c in split] for split in (train, val, test))
+    train, one = without_copies(train, [*val, *test]), OneTagSet()
+    for conversation in () if about.tagset else (*train, *val, *test):
+        one.add(labels([conversation]), f"conversation {conversation.id!r:.60}")
     acts = {segment.act or "" for segment in labels(train)}
     check({"training": train, "validation": val, "test": test})
     tagset = about.tagset or _stated_name(train) or _name_for(acts)
@@ -204,8 +210,6 @@ def make_dataset(
 def _stated_name(train: list[Conversation]) -> str | None:
     """The tag set that reviewed records name."""
     names = {str(s.extra.get("tagset") or "") for s in labels(train) if is_checked(s)} - {""}
-    if len(names) > 1:
-        warn(f"the data mixes the tag sets {sorted(names)!r:.100}, which will train one head.")
     return names.pop() if len(names) == 1 else None
 
 

@@ -13,6 +13,7 @@ from dialact.corpora.general.labels import read_labels, read_written
 from dialact.corpora.general.people import CODED, PEOPLE, read_coded
 from dialact.corpora.general.publishers import PUBLISHERS
 from dialact.corpora.prepare import UNLABELLED, write_corpus
+from dialact.formats.replacing import Outputs
 
 PARTS = "sources"  # the folder that holds a folder for each part
 LABELS = Credit("The `general` labels, model-labelled", "MIT", True, "the dialact developers")
@@ -50,6 +51,7 @@ def prepare_general(
     folder: Path,
     form: Callable[[Conversation], Conversation],
     unlabelled: bool,
+    overwrite: bool = False,
 ) -> dict[str, tuple[int, int]]:
     """Return each split's numbers of conversations and segments."""
     parts: dict[str, tuple[Splits, tuple[Credit, ...]]] = {}
@@ -67,6 +69,7 @@ def prepare_general(
     for name in CODED.keys() & archives.keys():
         coded = list(read_coded(name, archives[name]))
         parts[name + PEOPLE] = {"train": coded}, (PUBLISHERS[name].credit,)
-    for part, (splits, credits) in parts.items():
-        write_corpus(splits, "general", credits, folder / PARTS / part, form)
-    return write_corpus(whole, "general", CREDITS, folder, form)
+    with Outputs(folder, overwrite) as outputs:
+        for part, (splits, credits) in parts.items():
+            write_corpus(splits, "general", credits, folder / PARTS / part, form, outputs)
+        return write_corpus(whole, "general", CREDITS, folder, form, outputs)

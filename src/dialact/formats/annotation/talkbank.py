@@ -1,7 +1,7 @@
 """TalkBank's CHAT transcripts. Acts go on a dependent tier of each utterance."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -33,6 +33,7 @@ _SYMBOLS = re.compile(
     "(?<!\\d):|[<>()^\u02c8\u02cc\u00b0\u00a7\u204e\u2047\u2190-\u23ff\u2581\u2594\u25c9\u263a\u264b\u1f29]"
 )
 _UNTRANSCRIBED = ("xxx", "yyy", "www", "xx", "yy")
+_LONGEST_OVERLAP = 120  # seconds
 
 
 @dataclass
@@ -48,7 +49,7 @@ def read(source: Source) -> Document:
     utterances, old = _utterances(lines)
     if utterances and "\n@End" not in source.text:
         source.doubts.append("it has no @End line, so may be cut short.")
-    rows = limits.ROWS.listed(row for utterance in utterances for row in _rows(utterance))
+    rows = limits.ROWS.listed(_on_one_clock(row for own in utterances for row in _rows(own)))
     for number, line in enumerate(lines, 1):
         if line.startswith("@"):
             source.set_aside(number, "heading", line)
@@ -123,6 +124,16 @@ def _rows(utterance: _Utterance) -> Iterator[Row]:
             )
             yield with_label(row, next(labels, None))
         timed = ()
+
+
+def _on_one_clock(rows: Iterable[Row]) -> Iterator[Row]:
+    """Times that fall far back are another recording's, or have lost a digit. They are left out."""
+    latest = 0.0
+    for row in rows:
+        if row.start is not None and row.start < latest - _LONGEST_OVERLAP:
+            row = row._replace(start=None, end=None, times=())
+        latest = max(latest, row.start or 0)
+        yield row
 
 
 def _spans(text: str) -> tuple[tuple[float, float], ...]:

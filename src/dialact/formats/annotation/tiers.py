@@ -3,19 +3,23 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, groupby
+from dataclasses import replace
+from itertools import accumulate, compress, groupby, islice
 from operator import itemgetter
 from typing import NamedTuple
 
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
 from dialact.formats import limits
-from dialact.formats.labels import Placed, parse, spell
+from dialact.formats.labels import Placed, checked, parse, place, spell
 from dialact.formats.rows import Part, Row
-from dialact.formats.source import Source
+from dialact.formats.source import Options, Source
 from dialact.formats.timing import by_time
 
 ACTS, ACT_NAMES = " act", " act name"  # after the name of the tier that they label
+# A tier needs times, and has mark-up. Where the transcript had neither, a further tier says so.
+_NOTES = " act note"
+_NO_START, _NO_END, _LITERAL = "start unknown", "end unknown", "text without mark-up"
 
 # What a word in a tier's name says about its content. The rest of the name is the speaker's.
 _UTTERANCES, _UNSTATED, _WORDS, _NO_SPEECH = range(4)
@@ -70,13 +74,16 @@ def tier_rows(tiers: Sequence[Tier], source: Source) -> list[Row]:
     by_name = {tier.name: tier for tier in tiers}
     chosen = _named(tiers, source.options.tiers) if source.options.tiers else _choose(tiers, source)
     rows: list[Row] = []
+    notes: dict[tuple[int, float | None, float | None], str] = {}
     for number in chosen:
         tier = tiers[number]
         speaker = _speaker(tier)
+        noted = by_name.get(tier.name + _NOTES)
+        notes |= {(number, *i[:2]): i.text for i in noted.intervals} if noted else {}
         own = [
             Row(0, "", speaker, text, start=i.start, end=max(i[:2]), ref=number, estimated=guesses)
             for i in tier.intervals
-            if (text := _spoken(i.text))
+            if (text := i.text if _LITERAL in notes.get((number, *i[:2]), "") else _spoken(i.text))
             for guesses in [((True, True),) * len(text.split()) if type(i) is Guess else ()]
         ]
         for other in tiers:
@@ -86,13 +93,18 @@ def tier_rows(tiers: Sequence[Tier], source: Source) -> list[Row]:
             own = list(_with_acts(own, labels))
         rows += own
         limits.ROWS.check(len(rows))
-    return by_time(rows)
+    return [
+        row._replace(start=None if _NO_START in note else row.start, end=end) if note else row
+        for row in by_time(rows)
+        for note in [notes.get((row.ref, row.start, row.end), "")]
+        for end in [None if _NO_END in note else row.end]
+    ]
 
 
 def act_tiers(placed: Sequence[Placed], tiers: Sequence[Tier]) -> list[Tier]:
     """The tiers to add to a file: for each that was read, its acts and their names."""
     segments: dict[int, list[Segment]] = {}
-    for row, parts, owners in placed:
+    for row, parts, owners in _where_written(placed, tiers):
         for part, segment in zip(parts, owners, strict=True):
             if not part.continued or row.ref not in segments:
                 segments.setdefault(row.ref, []).append(segment)
@@ -104,6 +116,27 @@ def act_tiers(placed: Sequence[Placed], tiers: Sequence[Tier]) -> list[Tier]:
             raise DialactError(f"your tier {name + ACTS!r} would be replaced. Rename it first.")
         added += _labelling(name, own, list(_spans(own)))
     return added
+
+
+def _where_written(placed: Sequence[Placed], tiers: Sequence[Tier]) -> Sequence[Placed]:
+    """Where times are noted as unknown, acts still need to lie over their words on the tier."""
+    if all(row.start is not None and row.end is not None for row, *_ in placed):
+        return placed
+    names = {tiers[item.row.ref].name for item in placed}
+    plain = [tier._replace(intervals=_literal_only(tier)) for tier in tiers]
+    rows = tier_rows(plain, Source(None, Options(tiers=sorted(names))))
+    words = (word for row in rows for word in row.words())
+    owners = (segment for item in placed for segment in item.segments)
+    segments = {id(segment): segment for segment in owners}.values()
+    return list(
+        place(rows, (replace(s, words=tuple(islice(words, len(s.words)))) for s in segments))
+    )
+
+
+def _literal_only(tier: Tier) -> list[Interval]:
+    if not tier.name.endswith(_NOTES):
+        return tier.intervals
+    return [own._replace(text=_LITERAL * (_LITERAL in own.text)) for own in tier.intervals]
 
 
 def all_tiers(conversations: Iterable[Conversation]) -> list[Tier]:
@@ -121,8 +154,15 @@ def all_tiers(conversations: Iterable[Conversation]) -> list[Tier]:
     for speaker, timed in speakers.items():
         texts = [Interval(*span, segment.text) for segment, span in timed]
         tiers.append(Tier(speaker or "speech", texts, speaker))
-        tiers += _labelling(tiers[-1].name, *zip(*timed, strict=True))
+        tiers += _labelling(name := tiers[-1].name, *zip(*timed, strict=True))
+        if notes := [Interval(*span, note) for s, span in timed if (note := _note(s))]:
+            tiers.append(Tier(name + _NOTES, notes, speaker))
     return tiers
+
+
+def _note(segment: Segment) -> str:
+    due = segment.start is None, segment.end is None, _spoken(segment.text) != segment.text
+    return ", ".join(compress((_NO_START, _NO_END, _LITERAL), due))
 
 
 def _labelling(
@@ -130,7 +170,9 @@ def _labelling(
 ) -> list[Tier]:
     timed = list(zip(segments, spans, strict=True))
     speaker = segments[0].speaker
-    acts = [Interval(*span, spell(Part(0, s.act, s.resumed))) for s, span in timed]
+    acts = [
+        Interval(*span, spell(Part(0, s.act, s.resumed, checked=checked(s)))) for s, span in timed
+    ]
     names = [Interval(*span, s.act_name or "") for s, span in timed]
     return [Tier(name + ACTS, acts, speaker), Tier(name + ACT_NAMES, names, speaker, name + ACTS)]
 
@@ -206,7 +248,7 @@ def _choose(tiers: Sequence[Tier], source: Source) -> list[int]:
         if not unlabelled or (not labelled and alike and not _repeats(tier, main)):
             taken.add(tier.name)
     chosen = [number for number, tier in enumerate(tiers) if tier.name in taken]
-    ours = {name + ending for name in taken for ending in ("", ACTS, ACT_NAMES)}
+    ours = {name + ending for name in taken for ending in ("", ACTS, ACT_NAMES, _NOTES)}
     skipped = [tier.name for tier in tiers if tier.intervals and tier.name not in ours]
     if skipped and not chosen:
         raise DialactError(f"none of its tiers {skipped!r:.400} seems to be speech. Give --tier.")

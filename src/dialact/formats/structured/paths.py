@@ -22,6 +22,7 @@ from dialact.formats.timing import Calendar
 _STEP = re.compile(r"\[([^\]]*)\]|([^.\[\]/]+)")
 _SURVEYED = 50_000  # values
 _DEEPEST = 32
+_TIMES = ("start", "end")
 _MISSING = object()
 
 Keys = tuple[str, ...]
@@ -109,8 +110,8 @@ def _row(
             if usable and field not in record and field not in named:
                 record[field] = scope.value[key]
                 used.add(key)
-                if field in ("start", "end") and is_in_milliseconds(key.lower()):
-                    record[field] /= 1000
+                if field in _TIMES and is_in_milliseconds(key.lower()):
+                    record[field] = float(record[field]) / 1000
     if "conversation" not in record and "conversation" not in named:
         names = [
             scope.name
@@ -121,7 +122,7 @@ def _row(
             record["conversation"] = "-".join([source.name.stem] * names[0].isdigit() + names)
     extra = {k: v for s in outer for k, v in s.value.items() if not isinstance(v, list | dict)}
     extra = {kept_name(k): v for k, v in (extra | own.value).items() if k not in used}
-    for key in ("start", "end"):
+    for key in _TIMES:
         if (time := calendar.seconds(str(record.get("conversation")), record.get(key))) is not None:
             extra[kept_name(key)], record[key] = record[key], time
     if isinstance(record["text"], _Listed):

@@ -51,9 +51,10 @@ def hugging_face(chunks: list[Any], source: Source) -> Iterable[Any]:
     starts = [at for at in map(getter("timestamp[0]"), chunks) if isinstance(at, int | float)]
     if starts and max(starts) <= _WINDOW and any(b < a - _WINDOW / 2 for a, b in pairwise(starts)):
         source.doubts.append(
-            f"its times start again every {_WINDOW} seconds, so the later ones are too early. "
-            "Transcribe it with chunk_length_s to get times from the start of the recording."
+            f"its times start again every {_WINDOW} seconds, so they were left out. Transcribe "
+            "it with chunk_length_s to get times from the start of the recording."
         )
+        chunks = [chunk | {"timestamp": [None, None]} for chunk in chunks]
     return _whole_words(chunks, "timestamp", lambda first, last: [first[0], last[1]])
 
 

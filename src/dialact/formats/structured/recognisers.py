@@ -8,7 +8,7 @@ from typing import Any
 from dialact.core.conversation import FIELDS
 from dialact.core.errors import DialactError
 from dialact.core.words import Word
-from dialact.formats.checks.doubts import SLOWEST
+from dialact.formats.checks.units import SLOWEST
 from dialact.formats.rows import Row, other_keys, parse_row
 from dialact.formats.structured.records import field_keys, has
 from dialact.formats.structured.spelling import label, spell_as, timed_rows

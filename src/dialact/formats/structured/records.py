@@ -7,7 +7,7 @@ from typing import Any
 from dialact.core.conversation import FIELDS
 from dialact.core.words import Word
 from dialact.formats import limits
-from dialact.formats.rows import Row, RowError, in_seconds, other_keys, parse_row
+from dialact.formats.rows import Row, RowError, in_seconds, is_time, other_keys, parse_row
 from dialact.formats.structured.spelling import spell_as
 from dialact.formats.tables.names import USUAL, is_in_milliseconds, names_of
 from dialact.formats.timing import filled, row_of, seconds
@@ -35,7 +35,9 @@ def field_keys(record: Mapping[str, Any]) -> dict[str, str]:
         field: key
         for field, key in other_names(tuple(record)).items()
         if isinstance(record[key], int | float | None)
-        or (isinstance(record[key], str) and field not in ("start", "end"))
+        or (
+            isinstance(record[key], str) and (field not in ("start", "end") or is_time(record[key]))
+        )
     }
 
 

@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import compress, repeat
 from typing import Any, NamedTuple
 
+from dialact.core.errors import DialactError
 from dialact.core.words import Word
 from dialact.formats import limits
 from dialact.formats.rows import Row, other_keys, parse_row
@@ -16,6 +18,7 @@ from dialact.formats.timing import by_time, row_of, seconds, utterances
 
 _STEP = re.compile(r"\[(-?\d+)\]|([^.\[\]]+)")
 _NOBODY = ("?", "UU")  # as whisper.cpp and Speechmatics call a voice that they cannot place
+_LEAST_SHARED = 0.8  # of the words of two channels that hold one mix
 _JUDGED = 20  # items, to know a file by
 
 
@@ -62,10 +65,10 @@ class Shape(NamedTuple):
             if not self.chat and len(rows) > 1 and not any(" " in row.text for row in rows):
                 channels[name] = list(utterances(word for row in rows for word in row.words()))
         if _alike(channels):
-            source.doubts.append(
-                "its channels say the same words at the same times, so each is counted twice. "
-                "Transcribe one channel of the recording."
-            )
+            fuller = max(channels, key=lambda name: sum(len(row.text) for row in channels[name]))
+            for name in channels.keys() - {fuller}:
+                source.set_aside(0, "copy of the other channel", f"channel {name}")
+            channels = {"": channels[fuller]}
         rows = _named(channels, self.numbered)
         return by_time(rows) if len(channels) > 1 else rows
 
@@ -185,13 +188,26 @@ def _time(value: Any, per_second: int) -> float | None:
 
 
 def _alike(channels: dict[str, list[Row]]) -> bool:
-    """Whether they are one mix, as in a stereo recording from one microphone."""
+    """Whether they are one mix, as in a stereo recording from one microphone.
+
+    If only a part is the same, neither can be dropped, and both would count that part twice.
+    """
     if len(channels) != 2:
         return False
     left, right = (
         {(row.text, round(row.start or 0)) for row in rows[:200]} for rows in channels.values()
     )
-    return len(left & right) > max(1, len(left) / 3, len(right) / 3)
+    if len(left & right) <= max(1, len(left) / 3, len(right) / 3):
+        return False
+    said = [
+        Counter(" ".join(row.text for row in rows).lower().split()) for rows in channels.values()
+    ]
+    if (said[0] & said[1]).total() < _LEAST_SHARED * min(own.total() for own in said):
+        raise DialactError(
+            "its channels say many of the same words at the same times, so one voice bleeds into "
+            "the other's. Transcribe the recording mixed down, with speaker labels."
+        )
+    return True
 
 
 def _named(channels: dict[str, list[Row]], numbered: str) -> list[Row]:

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from dialact.formats import limits
-from dialact.formats.checks.doubts import SLOWEST, seconds_a_word
 from dialact.formats.delimited import escaped, unescaped
 from dialact.formats.labels import Placed
-from dialact.formats.rows import Row, RowError, in_seconds
+from dialact.formats.rows import RowError
 from dialact.formats.source import Document, Options, Source
 from dialact.formats.tables import table
 
@@ -44,40 +43,26 @@ def read(source: Source) -> Document:
     if header.written_by_us:
         header = header._replace(titles=[unescaped(title) for title in header.titles])
 
-    def records(doubts: list[str]) -> Iterator[table.Record]:
+    def records() -> Iterator[table.Record]:
         yield from titles
-        yield from body(lines[header.line :], header, separator, doubts, quoted)
+        yield from body(lines[header.line :], header, separator, quoted)
 
     def annotate(placed: Sequence[Placed], target: Path) -> None:
-        grid = dict(records([]))
+        grid = dict(records())
         width = max(len(cells) for line, cells in grid.items() if line >= header.line)
-        columns = table.added_columns(header, width)
-        added = {item.row.line: table.added_cells(item) for item in placed}
-        added[header.line] = list(columns.values())
+        lines = header.line, *(item.row.line for item in placed)
+        added = dict(zip(lines, table.added_cells(header, width, placed), strict=True))
+        blank = dict.fromkeys(added[header.line], "")
         with target.open("w", encoding=encoding, newline="") as stream:
             writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
             for line, own in grid.items():
                 cells: dict[int, object] = dict(enumerate(own))
                 if line >= header.line and own:
-                    cells |= zip(columns, added.get(line, [""] * len(columns)), strict=True)
+                    cells |= added.get(line, blank)
                 writer.writerow(escaped(cells.get(i)) for i in range(max(cells, default=-1) + 1))
 
-    rows = limits.ROWS.listed(table.rows(records(source.doubts), header, source))
-    layout = header.layout
-    if _is_whispers(header, rows):
-        rows, layout = [in_seconds(row) for row in rows], "Whisper's table, in milliseconds"
-    return Document(rows, None if header.only_fields else annotate, header.is_chat, layout)
-
-
-def _is_whispers(header: table.Header, rows: list[Row]) -> bool:
-    """Whisper's columns, perhaps with speakers, hold whole numbers that cannot be seconds."""
-    whole = all((row.start or 0) % 1 == (row.end or 0) % 1 == 0 for row in rows[:200])
-    names = [name for name in header.names if name]
-    named = {*names} == table.WHISPER or ({*names[2:]}, names[:2]) == (
-        {"speaker", "text"},
-        ["start", "end"],
-    )
-    return named and whole and not header.in_milliseconds and (seconds_a_word(rows) or 0) > SLOWEST
+    rows = limits.ROWS.listed(table.rows(records(), header, source))
+    return Document(rows, None if header.only_fields else annotate, header.is_chat, header.layout)
 
 
 def _quotes_cells(lines: Sequence[str], header: table.Header, doubts: list[str]) -> bool:
@@ -85,7 +70,7 @@ def _quotes_cells(lines: Sequence[str], header: table.Header, doubts: list[str])
     if not any('"' in line for line in lines):
         return True
     try:
-        joined = [n for n, cells in body(lines, header, "\t", []) if "\n" in "".join(cells)]
+        joined = [n for n, cells in body(lines, header, "\t") if "\n" in "".join(cells)]
     except RowError as error:
         return not isinstance(error, _BadQuotes) and not _has_a_row_a_line(lines, header)
     if joined and _has_a_row_a_line(lines, header):
@@ -118,7 +103,6 @@ def body(
     lines: Iterable[str],
     header: table.Header,
     separator: str,
-    doubts: list[str],
     quoted: bool = True,
 ) -> Iterator[table.Record]:
     """Each row below the header, with the number of its first line."""
@@ -130,7 +114,9 @@ def body(
     text = header.fields["text"]
     text_is_last = not any(header.names[text + 1 :])
     ours = header.written_by_us
-    inner_row = re.compile(rf"\n.*\S{re.escape(separator)}\S")
+    # The cells before the text are short, and in prose a space or a digit follows a comma.
+    cell = rf"[^\n{separator}]{{0,40}}[{separator}]"
+    inner_row = re.compile(rf"\n(?:{cell}){{{max(text, 1)}}}[^\s\d]")
     number, width = header.line + 1, 0
     try:
         for cells in reader:
@@ -148,15 +134,17 @@ def body(
                         f"no text cell. Separate cells with {separator!r} as the header "
                         "does, and put text that runs over several lines in double quotes.",
                     )
-                if width not in (0, len(cells)) and not text_is_last:
-                    doubts.append(
-                        f"line {number} and the row above it have different numbers of cells. Text "
-                        f"that holds {separator!r} must be in double quotes, or it loses words."
+                if width not in (0, len(cells)) and not text_is_last and separator != "\t":
+                    raise RowError(
+                        number,
+                        "it and the row above it have different numbers of cells. Put text that "
+                        f"holds {separator!r} in double quotes, and give every row all its cells.",
                     )
-                if "\n" in cells[text] and inner_row.search(cells[text]):
-                    doubts.append(
-                        f"line {number}: a quoted cell runs over lines that look like rows. If "
-                        'they are, put cells with a quotation mark in quotes, and double it ("").'
+                if "\n" in cells[text] and separator != "\t" and inner_row.search(cells[text]):
+                    raise RowError(
+                        number,
+                        "a quoted cell runs over lines that look like rows. Put cells with a "
+                        'quotation mark in quotes, and double it (""), or save the table as .xlsx.',
                     )
                 width = len(cells)
             yield number, list(map(unescaped, cells)) if ours else cells

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 from dialact.core.conversation import FIELDS
@@ -15,6 +15,7 @@ from dialact.formats.tables.names import IN_MILLISECONDS, USUAL, is_in_milliseco
 from dialact.formats.timing import Calendar
 
 Record = tuple[int, list[str]]  # a line's number and its cells
+Cells = dict[int, str | float | None]  # by column, from 0
 
 MOST_TITLE_LINES = 30
 _SIGNATURE = ("act", "act_name", "confidence")  # which every release has written
@@ -162,21 +163,38 @@ def rows(records: Iterable[Record], header: Header, source: Source) -> Iterator[
             row = row._replace(extra=Extra(extra))
         if not row.text:
             source.set_aside(line, "no words", " | ".join(filter(None, cells)))
-        yield with_label(row, row.act) if row.act else row
+        yield _with_each_check(with_label(row, row.act)) if row.act else row
 
 
-def added_columns(header: Header, width: int) -> dict[int, str]:
-    """Where the acts go, and under which names. Only dialact's own earlier columns are replaced."""
+def _with_each_check(row: Row) -> Row:
+    """A row of several segments says of each whether it is checked."""
+    marks = [typed("checked", mark) for mark in str(row.extra.get("checked")).split(SEPARATOR)]
+    if len(marks) < 2 or len(marks) != len(row.parts) or not {*marks} <= {True, False}:
+        return row
+    parts = (part._replace(checked=bool(mark)) for part, mark in zip(row.parts, marks, strict=True))
+    return row._replace(parts=tuple(parts), extra=Extra({**row.extra, "checked": any(marks)}))
+
+
+def added_cells(header: Header, width: int, placed: Sequence[Placed]) -> list[Cells]:
+    """What goes into the header, and then each row. Only dialact's own columns are replaced."""
     taken = any(name in header.names for name in ADDED) or "act" in header.fields
     names = [_OURS * taken + name for name in ADDED]
-    free = iter(range(width, width + len(ADDED)))
-    return {header.names.index(n) if n in header.names else next(free): n for n in names}
+    marked = any(part.checked is not None for item in placed for part in item.parts)
+    if marked or "checked" in header.names:
+        # An old mark would vouch for a new act.
+        marks = {row.extra.get("checked") for row, *_ in placed}
+        names += ["checked"] * (marked or marks <= {True, False})
+    free = count(width)
+    columns = [header.names.index(name) if name in header.names else next(free) for name in names]
+    return [dict(zip(columns, own, strict=False)) for own in (names, *map(_cells, placed))]
 
 
-def added_cells(item: Placed) -> Sequence[str | float | None]:
+def _cells(item: Placed) -> Sequence[str | float | None]:
     confidences = [segment.confidence for segment in item.segments]
     several = SEPARATOR.join(map(as_text, confidences)) if len(confidences) > 1 else None
-    return item.acts, item.names, several or confidences[0], item.groups
+    marks = [as_text(bool(part.checked)) for part in item.parts]
+    checked = SEPARATOR.join(marks) if len({*marks}) > 1 else marks[0]
+    return item.plain_acts, item.names, several or confidences[0], item.groups, checked
 
 
 def _repeats(cells: list[str], header: Header) -> bool:

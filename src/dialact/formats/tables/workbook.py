@@ -15,21 +15,26 @@ from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 
 from dialact.core.conversation import Conversation
-from dialact.core.errors import DialactError, warn
+from dialact.core.errors import DialactError
 from dialact.formats import limits
 from dialact.formats.labels import Placed
 from dialact.formats.markup import xml_safe
-from dialact.formats.rows import Row
+from dialact.formats.rows import Row, RowError
 from dialact.formats.source import Document, Source, damaged
 from dialact.formats.tables import table
 from dialact.formats.tables.grid import as_grid
+from dialact.formats.tables.package import with_cells
 
 _LONGEST_CELL, _MOST_ROWS = 32_767, 1_048_576  # Excel's own limits
 _BLANKS = limits.Limit(50_000_000, "cells, counting empty ones")
 _LONGEST_ROW = 2**21  # bytes
 _ROW_OR_STRING = re.compile(rb"</(?:\w+:)?(?:row|si|worksheet|sst)>|<(?:\w+:)?row ")
 _CONTROL = re.compile("_x(00[01][0-9A-Fa-f])_")  # as Excel stores a carriage return, say
-_NOT_KEPT = ("xl/charts/", "xl/media/", "xl/threadedComments/", "xl/slicers/")
+_FORMULA = re.compile(r"=.*(?:\w\(|\b[A-Z]{1,3}\$?\d)", re.DOTALL)  # a chat's =) is none
+
+
+class _Uncomputed(str):
+    """A formula whose result the workbook does not store."""
 
 
 def read(source: Source) -> Document:
@@ -44,6 +49,7 @@ def read(source: Source) -> Document:
     rows: list[Row] = []
     for number, (name, header) in enumerate(headers.items()):
         if header:
+            _check_computed(sheets[name], header, name)
             for row in table.rows(sheets[name], header, source):
                 limits.ROWS.check(len(rows))
                 rows.append(
@@ -56,22 +62,16 @@ def read(source: Source) -> Document:
             )
 
     def annotate(placed: Sequence[Placed], target: Path) -> None:
-        if any(name.startswith(_NOT_KEPT) for name in zipfile.ZipFile(io.BytesIO(data)).namelist()):
-            warn(
-                f"{source.path}: its charts, pictures or comment threads may not all be in the copy"
-            )
-        with damaged("Excel workbook"):
-            book = _open(data, rich_text=True)
-        places = {}
+        added = {}
         for number, (name, header) in enumerate(headers.items()):
             if header:
-                columns = table.added_columns(header, book[name].max_column)
-                places[number] = book[name], columns
-                _fill(book[name], header.line, columns, columns.values())
-        for item in placed:
-            sheet, columns = places[item.row.ref]
-            _fill(sheet, item.row.line, columns, table.added_cells(item))
-        _save(book, target)
+                own = [item for item in placed if item.row.ref == number]
+                width = max(len(cells) for _, cells in sheets[name])
+                lines = header.line, *(item.row.line for item in own)
+                added[name] = dict(zip(lines, table.added_cells(header, width, own), strict=True))
+        with damaged("Excel workbook"):
+            filled = with_cells(data, added)
+        target.write_bytes(filled)
 
     first = next(filter(None, headers.values()))
     return Document(rows, annotate, first.is_chat, first.layout)
@@ -145,19 +145,38 @@ def _check_parts(data: bytes) -> None:
 
 def _sheets(data: bytes) -> dict[str, list[table.Record]]:
     """Each sheet's cells as text: a formula's result where one is stored, or else the formula."""
-    typed = dict(_grids(data, data_only=False))
-    if any(cell[:1] == "=" for grid in typed.values() for _, cells in grid for cell in cells):
-        for name, results in _grids(data, data_only=True):
-            by_line = dict(results)
-            for line, cells in typed[name]:
-                values = by_line.get(line, [])[: len(cells)]
-                cells[: len(values)] = (v or cell for cell, v in zip(cells, values, strict=False))
+    typed = dict(_grids(data))
+    results = None
+    for name, grid in typed.items():
+        if with_formulas := {n: row for n, row in grid if any(cell[:1] == "=" for cell in row)}:
+            results = results or _open(data, read_only=True, data_only=True)
+            results[name].reset_dimensions()
+            for line, stored in enumerate(results[name].iter_rows(), 1):
+                cells = with_formulas.get(line, [])
+                cells[: len(stored)] = map(_result, cells, stored)
     return typed
 
 
-def _grids(data: bytes, data_only: bool) -> Iterator[tuple[str, list[table.Record]]]:
+def _result(typed: str, stored: Any) -> str:
+    if stored.value is not None or stored.data_type == "str" or typed[:1] != "=":
+        return _text(stored.value)
+    return _Uncomputed(typed)
+
+
+def _check_computed(grid: list[table.Record], header: table.Header, sheet: str) -> None:
+    for line, cells in grid:
+        for cell in (cells[at] for at in header.fields.values() if at < len(cells)):
+            if type(cell) is _Uncomputed and _FORMULA.match(cell):
+                raise RowError(
+                    line,
+                    f"the sheet {sheet!r} has the formula {cell:.40}, but not its result. Open "
+                    "the workbook in a spreadsheet program, and save it.",
+                )
+
+
+def _grids(data: bytes) -> Iterator[tuple[str, list[table.Record]]]:
     cells = blanks = lines = 0
-    for sheet in _open(data, read_only=True, data_only=data_only).worksheets:
+    for sheet in _open(data, read_only=True).worksheets:
         sheet.reset_dimensions()  # some programs state them wrongly
         grid = []
         with warnings.catch_warnings(action="ignore"):

@@ -2,6 +2,8 @@
 
 import re
 
+from dialact.text.notes import SOUND
+
 PARTICLES = ("van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "al", "bin")
 
 _DEVICE = re.compile(
@@ -22,12 +24,6 @@ _ROLE = re.compile(
     re.IGNORECASE,
 )
 _WHEN = re.compile(r"[AP]M|Today|Tomorrow|Yesterday|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
-_SOUND = re.compile(
-    r"\b(?:laugh|chuckl|giggl|applau|music|sigh|cough|inaudibl|unintelligibl|unclear|crosstalk"
-    r"|overlap|silence|pause|noise|cheer|clap|gasp|groan|grunt|scream|sing(?:s|ing)\b|whisper"
-    r"|sobs|sobbing|cries|crying|ringing|beep|clears|indistinct|speaking|blank_audio|pii\b)",
-    re.IGNORECASE,
-)
 
 
 def looks_like_name(text: str) -> bool:
@@ -57,4 +53,4 @@ def is_when(text: str) -> bool:
 
 
 def is_sound(text: str) -> bool:
-    return _SOUND.search(text) is not None
+    return SOUND.search(text) is not None

@@ -18,7 +18,8 @@ class Overview {
   draw() {
     const { conversations, comparison, hasCommitments } = this.data;
     const total = (key) => conversations.reduce((sum, conversation) => sum + conversation[key], 0);
-    const facts = `${plural(total("words"), "word")} and ${plural(total("questions"), "question")}.`;
+    const counted = conversations.every(({ questions }) => questions !== null);
+    const facts = `${plural(total("words"), "word")}${counted ? ` and ${plural(total("questions"), "question")}` : ""}.`;
     const parts = {
       ...(comparison && { comparison: "Comparison" }),
       unanswered: "Unanswered questions",
@@ -86,9 +87,9 @@ class Overview {
     };
     const { conversations, hasCommitments } = this.data;
     const header = ["Conversation", "Words", "Questions", "Unanswered"];
-    const row = ({ id, words, questions, unanswered }) => [
+    const row = ({ id, words, questions, linked, unanswered }) => [
       h("a", { href: address({ c: id }) }, h("bdi", {}, id)),
-      ...[words, questions, unanswered.length].map((count) => count.toLocaleString("en")),
+      ...[words, questions, linked ? unanswered.length : null].map((count) => count?.toLocaleString("en") ?? "unknown"),
     ];
     const named = conversations.filter((c) => has(c.id) && (!speaker || c.speakers.includes(speaker)));
     this.lists.replaceChildren(

@@ -78,7 +78,7 @@ class Report {
 
   draw() {
     this.speakers = [...new Set(this.segments.map((segment) => segment.speaker))];
-    this.acts = this.segments.filter((segment) => !segment.resumed);
+    this.acts = this.segments.filter((segment) => !segment.resumed && !segment.isNote);
     this.counts = tally(this.acts.map((segment) => segment.act));
     for (const { act } of this.segments) if (!this.counts.has(act)) this.counts.set(act, 0);
     const used = new Set([...this.counts.keys()].map((act) => this.group(act)));

@@ -7,6 +7,7 @@ function unpack({ speakers, rows }, index) {
     ...{ speaker: speakers[who], text, act, confidence, start, end, responds_to, response_delay },
     resumed: Boolean(flags & 1),
     checked: Boolean(flags & 2),
+    isNote: Boolean(flags & 4),
     got_response: (response ?? null) === null ? null : response >= 0,
     response_index: response,
   };

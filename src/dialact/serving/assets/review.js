@@ -6,7 +6,7 @@ const disputeList = new DisputeList(workspaceData.tagset.tags, askWorkspace, (pl
 let workingCoder = { name: "" };
 
 function callWorkspace(route, query, body) {
-  const known = { workspace: workspaceData.workspace, coder: workingCoder.name };
+  const known = { workspace: workspaceData.workspace, coder: workingCoder.name, token: pagePlace.read().token };
   return callServer(`api/${route}?${new URLSearchParams({ ...known, ...query })}`, body);
 }
 

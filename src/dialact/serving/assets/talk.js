@@ -39,7 +39,7 @@ async function callServer(path, body, headers = {}) {
     headers: json ? { ...headers, "Content-Type": "application/json" } : headers,
     cache: "no-store",
   }).catch(() => {
-    throw new NotDone("dialact does not answer, so this step may not have been done. Your earlier edits are safe. Start it again, and repeat the step.");
+    throw new NotDone("dialact does not answer, so this step may not have been done. Your earlier edits are safe. Start it again, open the address that it prints, and repeat the step.");
   });
   const { ok, status } = response;
   if (ok) return response;
@@ -88,8 +88,9 @@ function checkedShare(checked, segments) {
 const pagePlace = {
   read: () => Object.fromEntries(new URLSearchParams(location.search)),
   write(place) {
+    const { token } = pagePlace.read();
     try {
-      history.replaceState(history.state, "", `${location.pathname}?${new URLSearchParams(place)}`);
+      history.replaceState(history.state, "", `${location.pathname}?${new URLSearchParams({ ...(token && { token }), ...place })}`);
     } catch {} // Safari limits how often
   },
 };

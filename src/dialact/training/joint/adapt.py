@@ -41,7 +41,7 @@ class AdaptedJob(JointJob):
     def __init__(
         self, groups: list[Group], settings: AdaptedSettings, device: torch.device
     ) -> None:
-        folder = find_model(settings.base or None, groups[0][0].tagset)
+        folder = find_model(settings.base or None)
         self._base, self._files = open_model(folder)
         self._tagger, self._name = load(folder, threads=1), folder.resolve().name
         super().__init__(
@@ -131,7 +131,9 @@ class AdaptedJob(JointJob):
 
         def cut(conversation: Conversation) -> Conversation:
             bound = replace(conversation, rows_bind=True)
-            return self._tagger.tag(bound, tagset=self._nearest(dataset.tagset))
+            return self._tagger.tag(
+                bound, tagset=self._nearest(dataset.tagset), ignore_checked=True
+            )
 
         borrowed = self.settings.boundaries == "base"
         if self.settings.boundaries == "auto":

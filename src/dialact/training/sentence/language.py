@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
 from dialact.corpora.download import model_folder
-from dialact.runtime.saved_model import MARKER, SavedModel
+from dialact.runtime.safe_graph import MARKER
+from dialact.runtime.saved_model import SavedModel
 from dialact.text.sentences import SPECIAL, cleaning
 from dialact.training.pretrained import REVISIONS, load_pretrained, loading
 from dialact.training.sentence.mlstm import Mlstm, byte_tokenizer

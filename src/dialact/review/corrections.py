@@ -1,0 +1,86 @@
+"""Reads a reviewed folder's transcripts as its workspace has them."""
+
+from dataclasses import replace
+from json import loads
+from pathlib import Path
+
+from dialact.core.conversation import Segment
+from dialact.core.errors import DialactError, warn
+from dialact.formats.rows import Row, renamed
+from dialact.formats.source import Options
+from dialact.formats.timing import row_of
+from dialact.formats.transcript import STDIN, Transcript, open_transcript
+from dialact.review.results import Results, reading_of
+from dialact.review.schema import NAME
+from dialact.review.store import Store
+
+
+class Corrections:
+    """It keeps one workspace open at a time, until it is closed."""
+
+    def __init__(self) -> None:
+        self._results: Results | None = None
+
+    def close(self) -> None:
+        if self._results:
+            self._results.store.close()
+        self._results = None
+
+    def is_codebook(self, path: str) -> bool:
+        found = self._workspace_of(path)
+        return bool(found and found[0].store.setting("codebook") == found[1])
+
+    def read(self, path: str, reading: Options) -> Transcript:
+        """The file with the workspace's acts and speakers, or as it is if no workspace has it."""
+        results, name = self._workspace_of(path) or (None, "")
+        how = results and results.store.one("SELECT reading FROM files WHERE path = ?", name)
+        if not (results and how):
+            return open_transcript(path, reading)
+        transcript, store = open_transcript(path, reading_of(loads(how))), results.store
+        with store.transaction():
+            ids = store.run("SELECT id FROM conversations WHERE file = ? ORDER BY id", name)
+            kept = [results.conversation(id, sampled=False) for (id,) in ids]
+            edited = any(store.layers(id) for (id,) in ids)
+        if [[w.text for w in c.words] for c in kept] != [
+            [w.text for w in c.words] for c in transcript
+        ]:
+            if edited:
+                raise DialactError(
+                    f"{path} has changed since it was corrected in {store.path}. Export the "
+                    "corrections with dialact review --export, and give those files."
+                )
+            return open_transcript(path, reading)
+        if not all(segment.act for conversation in kept for segment in conversation):
+            raise DialactError(
+                f"{path} has segments without an act in {store.path}. Code them, or train a model "
+                "on the workspace and give it to dialact review with --model."
+            )
+        both = zip(transcript.groups.values(), kept, strict=True)
+        rows = [_row(segment, own[0].conversation) for own, talk in both for segment in talk]
+        return replace(transcript, rows=renamed(rows, reading.speakers))
+
+    def _workspace_of(self, path: str) -> tuple[Results, str] | None:
+        """The nearest one, and the file's name in it."""
+        if path == STDIN:
+            return None
+        file = Path(path).parent.resolve() / Path(path).name
+        if not (folder := next((at for at in file.parents if (at / NAME).is_file()), None)):
+            return None
+        if not self._results or self._results.store.path != folder / NAME:
+            self.close()
+            self._results = Results(Store(folder / NAME))
+            with self._results.store.transaction():
+                for doubt in self._results.doubts():
+                    warn(doubt)
+        return self._results, file.relative_to(folder).as_posix()
+
+
+def _row(segment: Segment, conversation: str) -> Row:
+    return row_of(segment.words, conversation)._replace(
+        act=segment.act,
+        act_name=segment.act_name,
+        confidence=segment.confidence,
+        resumed=segment.resumed,
+        act_group=segment.act_group,
+        extra=segment.extra,
+    )
