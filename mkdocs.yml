@@ -14,6 +14,7 @@ markdown_extensions:
 nav:
   - dialact: index.md
   - Tutorial: tutorial.md
+  - Changelog: changelog.md
   - Guides:
       - A worked study: worked-study.md
       - Counts and comparisons: summary.md

@@ -29,7 +29,7 @@ def write_tree(calls: Iterable[Conversation], folder: Path) -> Path:
 def measure(*arguments: object) -> tuple[float, float]:
     """Seconds, and the peak of the resident memory of all the command's processes in MB."""
     start, peak = time.perf_counter(), 0
-    command = [sys.executable, "-m", "dialact", "tag", *map(str, arguments)]
+    command = [sys.executable, "-m", "dialact", "tag", "--model=swda", *map(str, arguments)]
     run = psutil.Popen(command, stderr=subprocess.DEVNULL)
     while run.poll() is None:
         with suppress(psutil.NoSuchProcess):

@@ -43,7 +43,7 @@ def run(inputs: list[Path]) -> None:
     graph = onnx.load(bundled_folder("swda") / GRAPH).graph
     used = {node.input[1] for node in graph.node if node.op_type == "DynamicQuantizeMatMul"}
     weights = sum(np.prod(matrix.dims) for matrix in graph.initializer if matrix.name in used)
-    predictor, tokens = dialact.load()._predictors["swda"], []
+    predictor, tokens = dialact.load("swda")._predictors["swda"], []
 
     def network(ids: Ints, features: Ints) -> Floats:
         tokens.append(ids.size)

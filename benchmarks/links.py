@@ -110,6 +110,6 @@ if __name__ == "__main__":
     parser.add_argument("--mrda", type=Path, help="MRDA-Corpus.zip")
     parser.add_argument("--irc", type=Path, help="irc-disentanglement.zip")
     parser.add_argument("--split", choices=_IRC_SAMPLES, default="val")
-    parser.add_argument("--model")
+    parser.add_argument("--model", default="swda")
     parser.add_argument("--threads", type=int)
     run(parser.parse_args())

@@ -56,5 +56,5 @@ if __name__ == "__main__":
     add("reference", type=Path, help="such as data/swda/test.jsonl")
     add("--text", choices=FORMS, default="original")
     add("--tagset", help="default: the model's first")
-    add("--model", help="a name or a folder; default: swda")
+    add("--model", default="swda", help="a name or a folder")
     run(parser.parse_args())

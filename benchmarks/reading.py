@@ -39,7 +39,7 @@ def run(words: int, repeats: int, only: list[str], folder: Path) -> None:
             Turn(("Ann", "Bo")[len(turns) % 2], text, start, start + len(text.split()) / 4)
         )
         spoken += len(text.split())
-    tagger = dialact.load()
+    tagger = dialact.load("swda")
     conversation = dialact.Conversation.from_turns(turn[:2] for turn in turns)
     tagging, tagging_cpu = seconds(partial(tagger.tag, conversation), repeats)
     print(f"Tagging {spoken:,} words takes {tagging:.1f} s, and {tagging_cpu:.1f} s of CPU.\n")

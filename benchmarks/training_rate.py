@@ -18,7 +18,7 @@ WARM_UP, STEPS = 3, 30
 
 
 def tokens_a_second(data: Path, matmul_precision: str) -> float:
-    given = {"architecture": "adapted", "freeze": "nothing", "boundaries": "data"}
+    given = {"architecture": "adapted", "base": "swda", "freeze": "nothing", "boundaries": "data"}
     settings = resolve(given | {"matmul_precision": matmul_precision})
     job = make_job(load_groups([data], ()), settings)
     optimiser = make_optimiser(job.model.train(), settings)

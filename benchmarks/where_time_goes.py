@@ -30,7 +30,7 @@ def run(inputs: list[Path], work: Path) -> None:
         yield
         seconds[stage] += time.perf_counter() - start
 
-    predictor = dialact.load()._predictors["swda"]
+    predictor = dialact.load("swda")._predictors["swda"]
     batches: list[tuple[Ints, Ints]] = []
 
     def network(ids: Ints, features: Ints) -> Floats:

@@ -7,6 +7,7 @@ from mkdocs.structure.files import File
 ROOT = Path(__file__).parents[1]
 OUTSIDE = {
     "README.md": "index.md",
+    "CHANGELOG.md": "changelog.md",
     "LICENSE": "licence.txt",
     "CITATION.cff": "citation.txt",
     "src/dialact/models/general/README.md": "general-card.md",

@@ -1,7 +1,6 @@
 """Makes sheets of conversations to label, takes their labels back, and audits them by people's.
 
     python scripts/label_more.py sheets ARCHIVES SHEETS cabnc=300000 star=30000 --pool 2
-    python scripts/label_more.py check ARCHIVES SHEETS
     python scripts/label_more.py take ARCHIVES SHEETS
     python scripts/label_more.py audit ARCHIVES
 
@@ -9,8 +8,8 @@ A sheet has numbered pieces, cut wherever a segment might end. It does not show 
 Its answers go into SHEET.codes as `1ye 2+ 3st`: each piece's number, then its code from the guide,
 or `+` if its segment goes on in the next piece.
 
-One excerpt in each sheet is a control, which people have labelled. `check` names the sheets that
-disagree with theirs, and `take` leaves those out. `audit` corrects the training labels for AMI.
+One excerpt in each sheet is a control, which people have labelled. If a sheet disagrees with
+theirs, `take` sets it again with another control. `audit` corrects the training labels for AMI.
 """
 
 import argparse
@@ -37,6 +36,7 @@ PIECES_A_SHEET = 500
 POSSIBLE_END = 0.04
 CONTROL_SEGMENTS, CONTROL_BACKCHANNELS = 45, 9
 LEAST_AGREEMENT, MOST_DRIFT = 0.7, 0.34  # drift is the share of backchannels that are called `yes`
+FAILED = ".failed"
 BACKCHANNEL = ["acknowledgement"]
 
 
@@ -75,7 +75,8 @@ def least_sure(text: Text, words: int, options: argparse.Namespace) -> Iterator[
             words -= len(given.words)
 
 
-def controls(archives: dict[str, Path]) -> list[Conversation]:
+def controls(archives: dict[str, Path], sheets: Path) -> Iterator[Conversation]:
+    """Those that no sheet has had."""
     found = [
         replace(excerpt, segments=segments)
         for name in CODED
@@ -84,29 +85,29 @@ def controls(archives: dict[str, Path]) -> list[Conversation]:
         if sum(s.extra[POSSIBLE] == BACKCHANNEL for s in segments) >= CONTROL_BACKCHANNELS
     ]
     random.Random(0).shuffle(found)
-    return found
+    return islice(found, len([*sheets.glob("*.json"), *sheets.glob(f"*{FAILED}")]), None)
 
 
 def write_sheets(options: argparse.Namespace) -> None:
     archives = find_archives(options.archives)
     options.sheets.mkdir(parents=True, exist_ok=True)
-    unused = islice(controls(archives), len(list(options.sheets.glob("*.json"))), None)
+    unused = controls(archives, options.sheets)
     for name, words in (amount.split("=") for amount in options.amounts):
         sheets: list[list[tuple]] = [[]]
         for item in least_sure(Text(name, archives[name]), int(words), options):
             if sum(len(stops) for _, stops in sheets[-1]) >= PIECES_A_SHEET:
                 sheets.append([])
             sheets[-1].append(item)
-        for number, (sheet, control) in enumerate(zip(sheets, unused, strict=False), 1):
+        for number, sheet in enumerate(sheets, 1):
             path = options.sheets / f"{name}-{options.split}-{number:03}.txt"
-            key = {
-                "source": name,
-                "split": options.split,
-                "stops": {conversation.id: stops for conversation, stops in sheet},
-                "control": [segment.extra[POSSIBLE] for segment in control],
-            }
-            path.with_suffix(".json").write_text(json.dumps(key))
-            path.write_text("".join(lines_of([*sheet, (control, stops_of(control))])), "utf-8")
+            write_sheet(path, {"source": name, "split": options.split}, sheet, next(unused))
+
+
+def write_sheet(path: Path, key: dict, sheet: list[tuple], control: Conversation) -> None:
+    key["stops"] = {conversation.id: stops for conversation, stops in sheet}
+    key["control"] = [segment.extra[POSSIBLE] for segment in control]
+    path.with_suffix(".json").write_text(json.dumps(key))
+    path.write_text("".join(lines_of([*sheet, (control, stops_of(control))])), "utf-8")
 
 
 def lines_of(sheet: list[tuple]) -> Iterator[str]:
@@ -132,43 +133,41 @@ def against_people(possible: list[list[str]], codes: list[str | None]) -> Counte
 
 
 def read_sheets(options: argparse.Namespace) -> Iterator[tuple[str, Labels]]:
-    """Each source's name with a conversation's labels, from the sheets that pass their checks."""
+    """Each source's name with a conversation's labels. A sheet that fails is set again."""
     archives = find_archives(options.archives)
-    text = cache(lambda name: Text(name, archives[name]))
+    text, unused = (
+        cache(lambda name: Text(name, archives[name])),
+        controls(archives, options.sheets),
+    )
     totals = Counter[str]()
     for path in sorted(options.sheets.glob("*.codes")):
         key = json.loads(path.with_suffix(".json").read_text())
+        sheet = [(text(key["source"])[id], stops) for id, stops in key["stops"].items()]
         codes = {int(n): code for n, code in re.findall(r"(\d+)([a-z]{2}|\+)", path.read_text())}
-        edges = [
-            1,
-            *(1 + n for n in accumulate(map(len, [*key["stops"].values(), key["control"]]))),
-        ]
+        edges = accumulate(map(len, [*key["stops"].values(), key["control"]]), initial=1)
         *given, control = ([codes.get(n) for n in range(*span)] for span in pairwise(edges))
         own = against_people(key["control"], control)
-        if (
-            own["agreed"] < LEAST_AGREEMENT * own["all"]
-            or own["drifted"] > MOST_DRIFT * own["heard"]
-        ):
-            print(f"{path.name} is to be done again: {dict(own)}")
+        drifted = own["drifted"] > MOST_DRIFT * own["heard"]
+        if drifted or own["agreed"] < LEAST_AGREEMENT * own["all"]:
+            print(f"{path.stem} is to be done again: {dict(own)}")
+            tries = len([*options.sheets.glob(f"{path.stem}.*{FAILED}")])
+            path.rename(path.with_suffix(f".{tries + 1}{FAILED}"))
+            write_sheet(path.with_suffix(".txt"), key, sheet, next(unused))
             continue
         totals.update(own, sheets=1)
-        for (id, stops), answers in zip(key["stops"].items(), given, strict=True):
+        for (conversation, stops), answers in zip(sheet, given, strict=True):
             try:
-                conversation = labelled(text(key["source"])[id], stops, answers)
+                done = labelled(conversation, stops, answers)
             except ValueError as error:
-                print(f"{path.name}: {id} is left out: {error}")
+                print(f"{path.name}: {conversation.id} is left out: {error}")
             else:
-                totals.update(segments=len(conversation))
-                yield key["source"], Labels.of(conversation, key["split"])
+                totals.update(segments=len(done))
+                yield key["source"], Labels.of(done, key["split"])
     print(
         "{sheets} sheets with {segments:,} segments pass. Of their {all:,} control segments, "
         "{agreed:,} have an act that people's allows. Of {heard:,} backchannels, {drifted:,} are "
         "called yes.".format_map(totals)
     )
-
-
-def check_sheets(options: argparse.Namespace) -> None:
-    list(read_sheets(options))
 
 
 def take_labels(options: argparse.Namespace) -> None:
@@ -229,7 +228,7 @@ def overruled(ours: Conversation, coded: Conversation, counts: Counter[str]) -> 
     return replace(ours, segments=tuple(segments))
 
 
-ACTIONS = {"sheets": write_sheets, "check": check_sheets, "take": take_labels, "audit": audit}
+ACTIONS = {"sheets": write_sheets, "take": take_labels, "audit": audit}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(

@@ -64,7 +64,7 @@ def review(folder, *flags, port=0):
         process = start("review", folder, "--port", port, *flags, stdout=stream, stderr=stream)
     try:
         until(lambda: "Serving on" in log.read_text() or process.poll() is not None)
-        found = re.search(r"Serving on (http://127\.0\.0\.1:(\d+))", log.read_text())
+        found = re.search(r"Serving on (http://127\.0\.0\.1:(\d+)/\?token=\S+)", log.read_text())
         assert found, log.read_text()
         process.url, process.port = found.groups()
         yield process

@@ -23,7 +23,7 @@ ROWS = [
     ("f", "Yes.", "reply_y"),
 ] * 5
 FURTHER_FLAGS = {
-    "dialact corpus prepare maptask": "--from published",
+    "dialact corpus prepare maptask": "--from published --any-edition",
     "dialact train": "--epochs 1 --set freeze=all",
     "dialact study run": "--workers 1",
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import dialact
+from dialact.bundle.credits import non_commercial
 from dialact.bundle.manifest import read_manifest
 
 
@@ -43,14 +44,14 @@ def test_the_terms_of_each_version_are_kept(tiny_model, tmp_path):
     sources = read_manifest(tiny_model.with_name("model-v4")).sources
     assert [(s.name, s.commercial_use) for s in sources] == [
         ("A toy language", False),
-        ("base", True),
+        ("base", False),
     ]
     older = shutil.copytree(tiny_model.with_name("model-v3"), tmp_path / "model")
-    assert all(source.commercial_use for source in read_manifest(older).sources)
+    assert not non_commercial(read_manifest(older).sources)
     training = read_manifest(older).training
     training["inherited"] = [{"credit": "Some calls", "terms": "CC BY-NC 4.0"}]
     edit(training=training)(older / "manifest.json")
-    assert [s.name for s in read_manifest(older).sources if not s.commercial_use] == ["Some calls"]
+    assert [s.name for s in read_manifest(older).sources if non_commercial([s])] == ["Some calls"]
 
 
 def edit(**changes):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from talks import CALL, save, talk
+from talks import CALL, talk
 
 import dialact
 from dialact.analysis import roles

@@ -148,8 +148,9 @@ def test_results_inside_the_input_folder_are_no_inputs(cli, tiny_model):
 def test_a_folder_of_other_transcripts_is_not_written_to(tag):
     write("in/call.vtt", sample("a.vtt"))
     write("out/call.vtt", "precious")
-    tag().assert_refused("call.vtt", "overwritten")
-    assert files("out") == {"call.vtt": b"precious"}
+    result = tag()
+    assert result.status == 1 and "call.vtt was not written by dialact" in result.err
+    assert Path("out/call.vtt").read_text() == "precious"
 
 
 def test_runs_that_are_refused(cli, tag):

@@ -43,16 +43,23 @@ def served(folder, site, monkeypatch):
     [("mrda", ["Q", "S"]), ("mrda-general", ["qy", "s"]), ("mrda-full", ["qy", "aa"])],
 )
 def test_prepare_from_a_folder(cli, folder, tagset, acts):
-    result = cli("corpus", "prepare", "mrda", "--from", folder, "--tagset", tagset, "-o", "out")
+    command = "corpus", "prepare", "mrda", "--from", folder, "--tagset", tagset, "-o", "out"
+    cli(*command).assert_refused("75,067", "--any-edition")  # this copy is not the published one
+    assert not Path("out").exists()
+    result = cli(*command, "--any-edition")
     assert [record["act"] for record in records("out/test.jsonl")] == acts
     assert "Shriberg" in result.err and "CC BY" in result.err
-    assert "not comparable" in result.err  # this copy is not the published one
+    Path("out/test.jsonl").write_text("mine")
+    cli(*command, "--any-edition").assert_refused("changed since", "--overwrite")
 
 
 def test_a_download_is_cached(cli, served):
-    assert "100%" in cli("corpus", "prepare", "mrda", "-o", "first").err
+    assert "100%" in cli("corpus", "prepare", "mrda", "-o", "first", "--any-edition").err
     served.unlink()
-    assert cli("corpus", "prepare", "mrda", "--text", "lower", "-o", "second").status == 0
+    assert (
+        cli("corpus", "prepare", "mrda", "--text", "lower", "-o", "second", "--any-edition").status
+        == 0
+    )
     assert [record["text"] for record in records("second/val.jsonl")] == ["all set", "sure"]
 
 
@@ -110,7 +117,9 @@ def test_ami_joins_marks_orders_by_time_and_drops_what_has_no_words_or_type(cli)
     save("dialogueActs/ES2004a.A.dialog-act.xml", act("id(a)..id(d)") + act("id(b)"))
     save("words/ES2004a.B.words.xml", '<w n:id="a" starttime="1" endtime="2">Hi</w>')
     save("dialogueActs/ES2004a.B.dialog-act.xml", act("id(a)") + act("id(a)", typed=False))
-    assert cli("corpus", "prepare", "ami", "--from", "ami", "-o", "out").status == 0
+    assert (
+        cli("corpus", "prepare", "ami", "--from", "ami", "-o", "out", "--any-edition").status == 0
+    )
     found = [(r["speaker"], r["text"], r["start"], r["end"]) for r in records("out/test.jsonl")]
     assert found == [("B", "Hi", 1, 2), ("A", "Café TV.", 5, 7)]
     save("dialogueActs/ES2004a.B.dialog-act.xml", act("id(z)"))
@@ -164,6 +173,6 @@ def test_swdas_test_set_is_the_papers(cli, shared, monkeypatch, text, twin):
     for split in ("train", "val"):
         monkeypatch.setitem(swda.SPLITS, split, swda.SPLITS[split][:1])
     source = shared / "corpora" / "swda.zip"
-    cli("corpus", "prepare", "swda", "--from", source, "--text", text, "-o", "out")
+    cli("corpus", "prepare", "swda", "--from", source, "--text", text, "-o", "out", "--any-edition")
     wanted = records(shared / "reference" / f"swda-test{twin}.jsonl")
     assert [{key: row[key] for key in wanted[0]} for row in records("out/test.jsonl")] == wanted

@@ -86,7 +86,7 @@ def test_another_edition_of_the_text_is_refused(channel):
 def test_a_missing_or_wrong_archive_is_named(cli):
     Path("zips").mkdir()
     command = "corpus", "prepare", "general", "--from", "zips", "-o", "data"
-    cli(*command).assert_refused("has no ami.zip", "groups.inf.ed.ac.uk")
+    cli(*command).assert_refused("has no aci-bench.zip", "github.com/wyim")
     for publisher in PUBLISHERS.values():
         Path("zips", f"{publisher.archive}-main").mkdir()
     cli(*command).assert_refused("Is it the right corpus")
@@ -101,9 +101,17 @@ def test_the_prepared_corpus_is_the_one_that_was_labelled(cli, shared):
         found = (c for path in paths for c in dialact.read_all(path))
         return {c.id: [(s.speaker, s.text, s.act) for s in c] for c in found}
 
-    for split in ("val", "test"):
-        assert said([f"data/{split}.jsonl"]) == said((shared / "general" / split).iterdir())
-    first, train = said((shared / "general/train").iterdir()), said(["data/train.jsonl"])
-    assert {id: train[id] for id in first} == first
+    for split in ("train", "val", "test"):
+        first, ours = said((shared / "general" / split).iterdir()), said([f"data/{split}.jsonl"])
+        changes = {
+            (a[:2] == b[:2], a[2], b[2])
+            for id in first
+            for a, b in zip(first[id], ours[id], strict=True)
+            if a != b
+        }
+        assert changes == ({(True, "yes", "acknowledgement")} if split == "train" else set())
+    coded = list(dialact.read_all("data/sources/icsi-people/train.jsonl"))
+    assert sum(map(len, coded)) == 75_067 and not {c.id for c in coded} & ours.keys()
+    assert all(s.act == s.extra["possible_acts"][0] for c in coded for s in c)
     sources = json.loads(Path("data/corpus.json").read_text())["sources"]
     assert len(sources) == len(PUBLISHERS) + 2 and all(s["commercial_use"] for s in sources)

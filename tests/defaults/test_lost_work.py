@@ -44,7 +44,7 @@ def save(name, content):
 def test_a_named_file_with_a_transcript_is_kept(cli, example, command, content, why):
     theirs = save("theirs.csv", content)
     cli(command, example, "-o", theirs).assert_refused(why, "--overwrite")
-    assert theirs.read_text() == content and os.listdir() == [theirs.name]
+    assert theirs.read_text() == content and [*Path().iterdir()] == [theirs]
     assert cli(command, example, "-o", theirs, "--overwrite").status == 0
     assert "Agent" in theirs.read_text()
 
@@ -74,7 +74,7 @@ def test_an_output_folder_keeps_what_is_not_dialact_s_own(cli):
     inputs = [save(name, TALK) for name in ("a.csv", "b.csv")]
     save("out/b.csv", "speaker,text\nCy,Mine.\n")
     cli("tag", *inputs, "-o", "out/").assert_refused("b.csv was not written by dialact")
-    assert os.listdir("out") == ["b.csv"]
+    assert [*Path("out").iterdir()] == [Path("out/b.csv")]
     assert cli("tag", *inputs, "-o", "out/", "--overwrite").status == 0
     assert cli("tag", *inputs, "-o", "out/", "--model", "swda").status == 0
     corrected = save("out/a.csv", Path("out/a.csv").read_text().replace(",qy,", ",qw,"))

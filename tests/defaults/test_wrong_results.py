@@ -150,3 +150,9 @@ def test_terms_that_are_not_stated_do_not_permit_commercial_use():
     unknown = Credit("Mine"), encoder_credit("someone/bert"), Credit.from_terms("Mine", "Ask me")
     assert not any(credit.commercial_use for credit in (stored, *unknown))
     assert Credit.from_terms("Mine", "CC BY 4.0").commercial_use
+
+
+def test_acts_of_two_tag_sets_are_not_scored_against_each_other(cli, example):
+    for model in ("swda", "general"):
+        cli("tag", example, "--model", model, "-o", f"{model}.jsonl")
+    cli("evaluate", "swda.jsonl", "general.jsonl").assert_refused("--tagset swda")

@@ -135,6 +135,6 @@ def test_the_authors_scores_are_reproduced(cli, shared):
 
 
 def test_a_prediction_in_another_tag_set_draws_a_warning(cli):
-    other = conversation("A s we left early", "A qy did you", "B aa yes")
+    other = conversation("A say we left early", "A ask did you", "B aa yes")
     result = cli("evaluate", save("r.jsonl", REFERENCE), save("p.jsonl", other))
     assert result.status == 0 and "one tag set?" in result.err

@@ -5,13 +5,16 @@ import zipfile
 
 import httpx
 import pytest
+from fastapi.responses import PlainTextResponse
+from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 from reviewing import edit, opened, press, review, shown, study, write_records
 
 from dialact.review.desk import sign_in
+from dialact.serving.local import OnlyLocal
 
 MARKUP = "</script><img/src=x/onerror=document.body.remove()>&amp;"
-TEA = "/?conversation=2&order=text&coder="
+TEA = "&conversation=2&order=text&coder="
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +50,9 @@ def test_no_saved_edit_is_lost_to_a_reload_a_closed_browser_or_sigkill(browser, 
     press(page, "Enter")
     expect(page.locator("#message")).to_contain_text("does not answer")
     expect(page.locator("#desk-saved")).to_have_text("Not saved")
-    with review(folder, port=process.port):
-        page.reload()
+    with review(folder, port=process.port) as again:
+        assert page.reload().status == 401
+        page.goto(again.url + TEA + "Ann")
         assert shown(page, "state") == ["checked"] * 3 + ["0.70", "0.80"]
         assert shown(page)[2].startswith("Thank")
         press(page, *["Control+z"] * 3)
@@ -111,7 +115,7 @@ def test_two_coders_settle_and_export(page, url, tmp_path):
     page.get_by_role("link", name="rain").click()
     assert shown(page) == ["–", "–"]
     press(page, "Enter", *"apol", "Enter")
-    page.goto(f"{url}/?conversation=1&coder=Open")
+    page.goto(f"{url}&conversation=1&coder=Open")
     assert shown(page)[0] == "Statement"
     press(page, "Enter")
     page.click("#desk-leave")
@@ -131,7 +135,7 @@ def test_two_coders_settle_and_export(page, url, tmp_path):
 
 def test_markup_stays_text_and_a_long_transcript_fits_a_phone(page, url):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(f"{url}/?coder=<img src=x>")
+    page.goto(f"{url}&coder=<img src=x>")
     page.get_by_role("link", name=MARKUP).click()
     for part in ("#desk-title", "#desk-words"):
         expect(page.locator(part)).to_have_text(MARKUP)
@@ -154,11 +158,24 @@ def test_markup_stays_text_and_a_long_transcript_fits_a_phone(page, url):
     ],
 )
 def test_other_hosts_origins_and_workspaces_are_refused(url, headers, status):
-    with httpx.Client(base_url=url, headers=headers, trust_env=False, verify=False) as client:
-        answer = client.post("/api/coder?workspace=another", json={"name": "Eve"})
+    with httpx.Client(headers=headers, trust_env=False, verify=False) as client:
+        answer = client.post(url.replace("?", "api/coder?workspace=another&"), json={"name": "Eve"})
         assert answer.status_code == status
         assert ("its own page" if status == 403 else "another workspace") in answer.json()["detail"]
-        assert client.get("/").is_success == (status != 403)
+        assert client.get(url).is_success == (status != 403)
+
+
+@pytest.mark.parametrize("query", ["", "?token=", "?token=guess", "?ticket=", "?ticket=é"])
+def test_another_user_of_the_machine_gets_nothing_without_the_token(url, query):
+    for path in ("", "api/progress", "api/export"):
+        answer = httpx.get(url.partition("?")[0] + path + query, trust_env=False, verify=False)
+        assert answer.status_code == 401 and "whole address" in answer.text
+
+
+def test_the_address_that_a_browser_is_started_with_works_once():
+    app = OnlyLocal(PlainTextResponse("page"))
+    client, address = TestClient(app, "http://127.0.0.1"), app.ticketed()
+    assert [client.get(address).status_code for _ in range(2)] == [200, 401]
 
 
 @pytest.mark.parametrize(
@@ -186,7 +203,7 @@ def test_accepting_draws_once_and_the_last_segment_shows_as_checked(page, tmp_pa
         tmp_path / "study" / "a.jsonl", [("A", "Hi.", "fp", 0.1), ("B", "Hi.", "fp", 0.2)]
     )
     with review(tmp_path / "study") as process:
-        page.goto(f"{process.url}/?coder=Ann&conversation=1&order=confidence")
+        page.goto(f"{process.url}&coder=Ann&conversation=1&order=confidence")
         shown(page)
         page.evaluate(
             """() => { window.draws = 0; new MutationObserver((all) => (draws += all.length))
@@ -203,7 +220,7 @@ def test_the_report_counts_a_codebooks_own_groups_and_never_goes_stale(page, tmp
     for name in "ab":
         write_records(tmp_path / "study" / f"{name}.jsonl", [("A", "So.", "re", 0.5)])
     with review(tmp_path / "study", "--codebook", book) as process:
-        page.goto(f"{process.url}/?coder=Ann&conversation=1&order=text")
+        page.goto(f"{process.url}&coder=Ann&conversation=1&order=text")
         shown(page)
         press(page, "Shift+Enter")
         page.click("#desk-report")
@@ -226,7 +243,7 @@ def test_deciding_shows_both_versions_and_goes_through_a_whole_dispute(page, tmp
         edit(bo, 2, "join", 7, "next")
         edit(bo, 2, "act", 7, "ft")
     with review(folder) as process:
-        page.goto(f"{process.url}/?coder=Ann&settling=true")
+        page.goto(f"{process.url}&coder=Ann&settling=true")
         page.get_by_text("Decide in the transcript").click()
         shown(page)
         page.reload()

@@ -81,7 +81,7 @@ def test_a_files_overrides_warnings_and_words(client):
     words = [word for segment in answer["segments"] for word in segment["words"]]
     assert [word["text"] for word in words] == ["Un", "café?"]
     assert (words[0]["start"], words[1]["end"]) == (1, 3)
-    assert "Windows-1252" in answer["warnings"][0]
+    assert "windows-1252" in answer["warnings"][0]
 
 
 def test_an_uploads_name_reads_nothing_from_the_disk(client, tmp_path):
@@ -137,9 +137,9 @@ def test_a_bad_request_gets_its_status_and_a_message(client, route, request_, st
 
 
 def test_tag_sets_health_and_openapi(client):
-    swda, *others = client.get("/v1/tagsets").json()["tagsets"]
-    assert (swda["name"], len(swda["tags"]), len(others)) == ("swda", 42, 6)
-    assert all(tag["definition"] for tagset in (swda, *others) for tag in tagset["tags"])
+    first, *others = client.get("/v1/tagsets").json()["tagsets"]
+    assert (first["name"], len(first["tags"]), len(others)) == ("general", 22, 6)
+    assert all(tag["definition"] for tagset in (first, *others) for tag in tagset["tags"])
     assert client.get("/health").json()["status"] == "ok"
     schema = client.get("/openapi.json").json()
     [segment, *_] = client.post("/v1/tag", json=HELLO).json()["segments"]

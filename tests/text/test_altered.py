@@ -32,6 +32,13 @@ def test_recognised_text_is_tidied_and_has_some_wrong_words():
     assert 0.05 < 1 - len({w.text.lower().strip(",.") for w in heard.words}) / 3000 < 0.09
 
 
+def test_backchannels_and_fillers_are_respelled_and_nothing_else():
+    talks = [ALTERED["respelled"](TALK, seed) for seed in range(60)]
+    assert {"Mhm.", "Uh huh.", "Mm-hmm."} <= {talk[1].text for talk in talks}
+    assert {talk[0].words[0].text for talk in talks} == {"Uh,", "Er,", "Eh,", "Uhh,"}
+    assert {(talk[0].words[1:], talk[2]) for talk in talks} == {(TALK[0].words[1:], TALK[2])}
+
+
 def test_typed_text_is_fluent_and_never_interrupted():
     chat = typed(TALK, 0)
     assert [(s.act, s.resumed) for s in chat] == [("sd", False), ("b", False)]

@@ -36,7 +36,7 @@ def test_evaluate_scores_checked_records_alone(cli):
     assert "scored:checked" in result.pop("signature") and "scored" not in alone.pop("signature")
     assert result == alone and result["accuracy"] == 50
     whole = cli("evaluate", "r.jsonl", "p.jsonl", "--json")
-    assert whole.records[0]["reference_segments"] == 5 and "--checked" in whole.err
+    assert whole.records[0]["reference_segments"] == 2 and not whole.err
     cli("evaluate", "r2.jsonl", "p2.jsonl", "--checked").assert_refused("r2.jsonl", '"checked"')
 
 

@@ -58,8 +58,8 @@ def test_rows_that_are_single_segments_give_a_model_that_still_cuts(
     result = cli("train", write_rows("mine.csv", rows), "-o", "model", "--epochs", 1)
     assert result.status == 0, result.err
     assert all(word in result.out for word in ("Accuracy", "Majority baseline", "Kappa", "Recall"))
-    assert "non-commercial" in result.err and "cuts are kept" in result.err
-    assert "Switchboard" in Path("model/README.md").read_text("utf-8")
+    assert "non-commercial" not in result.err and "cuts are kept" in result.err
+    assert "PriMock57" in Path("model/README.md").read_text("utf-8")
     tagged = dialact.load("model").tag(Conversation.from_turns(UNCUT))
     assert [s.act for s in tagged] == ["Tell", "Ask", "Thank"]
 
@@ -106,7 +106,7 @@ def test_a_model_folder_as_base_keeps_known_tags_and_learns_new_ones(cli):
     Path("recipe.toml").write_text(RECIPE)
     assert cli("train", "data", "--base", "base", "--recipe", "recipe.toml", "-o", "a").status == 0
     on = "--base", "a", "--epochs", 1, "--set", "window=32", "--set", "altered=0.5"
-    cli("train", "data", *on[:4], "-o", "b").assert_refused("32 positions")
+    cli("train", "data", *on[:4], "--set", "window=64", "-o", "b").assert_refused("32 positions")
     write_data(Path("swapped"), ("tell", "nod", "ask"))
     for data in ("data", "swapped", "other"):
         result = cli("train", data, *on, "--set", "freeze=all", "-o", "b")
@@ -129,11 +129,10 @@ def test_settings_that_the_bundled_model_cannot_take_start_from_a_hub_encoder():
         assert for_own_data(given) == "transformer"
 
 
-def test_rare_tags_and_tags_that_differ_in_case_are_named(cli, caplog):
+def test_rare_tags_are_named(cli, caplog):
     rows = [("c", "A", *row) for row in [("Hm?", "ask"), ("Bye.", "Leave"), *examples()]]
     load_groups([write_rows("mine.csv", rows)], ())
-    assert "'ask' (1) differ only in case" in caplog.text
-    assert "under 5 training segments: 'ask' (1), 'Leave' (1)." in caplog.text
+    assert "under 5 training segments: 'Leave' (1)." in caplog.text
 
 
 def test_a_folder_without_validation_data_has_some_held_out(cli, caplog):
@@ -149,7 +148,7 @@ def test_a_conversation_shared_between_splits_in_part_or_by_another_name_is_name
     Path("data/val.jsonl").write_text("".join(lines[:30]).replace("train0", "copy"))
     Path("data/test.jsonl").write_text(lines[30].replace('"text": "', '"text": "So '))
     load_groups([Path("data")], ())
-    assert "such as 'copy', have the same words" in caplog.text
+    assert "left out 1 training conversations" in caplog.text
     assert "id 'train1' is also in train.jsonl" in caplog.text
 
 

@@ -62,8 +62,8 @@ def test_a_student_learns_from_its_teacher_and_inherits_its_terms(cli, data, mon
     assert sources("student") == {
         "A few calls": ("data", True),
         "The teacher's calls": ("data", False),
-        "large": ("teacher", True),
-        "small": ("encoder", True),
+        "large": ("teacher", False),
+        "small": ("encoder", False),
     }
     assert "a teacher's labels for" in Path("student/README.md").read_text()
 

@@ -8,15 +8,19 @@ import numpy as np
 import pytest
 import torch
 from processes import without_extras
+from tokenizers import Tokenizer
 from toy import learned, write_base, write_data
 
+from dialact import DialactError
 from dialact.corpora.download import cache
+from dialact.runtime.saved_model import SavedModel
 from dialact.text.sentences import encode
 from dialact.training.architectures import resolve
 from dialact.training.data import load_groups
 from dialact.training.run import make_job
 from dialact.training.sentence.mlstm import Mlstm, byte_tokenizer
 
+STORED = Path(__file__).parents[1] / "stored"
 QUICK = {"base": "base", "length": 12, "epochs": 4, "learning_rate": 0.01, "head_rate": 1}
 
 
@@ -135,6 +139,34 @@ def write_saved_model(folder, interface):
         model.__call__ = run
     name = "serving_default" if interface == "use" else "default"
     tf.saved_model.save(model, str(folder), {} if interface == "nnlm" else {name: run})
+
+
+@pytest.mark.parametrize("operator", ["write_file", "read_file", "print", "save"])
+def test_a_tensorflow_model_cannot_reach_files(tmp_path, operator):
+    tf = pytest.importorskip("tensorflow", reason="needs the tensorflow extra")
+    target, model = str(tmp_path / "made"), tf.Module()
+    effects = {
+        "write_file": lambda text: tf.io.write_file(target, text[0]),
+        "read_file": lambda text: tf.print(tf.io.read_file(__file__)),
+        "print": lambda text: tf.print(text, output_stream=f"file://{target}"),
+        "save": lambda text: tf.raw_ops.SaveV2(
+            prefix=target, tensor_names=["a"], shape_and_slices=[""], tensors=[text]
+        ),
+    }
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string)])
+    def run(text):
+        effects[operator](text)
+        return tf.ones((tf.size(text), 2))
+
+    tf.saved_model.save(model, str(tmp_path / "model"), {"default": run})
+    tokenizer = Tokenizer.from_file(str(STORED / "model-v2-sentence" / "tokenizer.json"))
+    if operator.endswith("_file"):
+        with pytest.raises(DialactError, match=r"operator \w+File"):
+            SavedModel(tmp_path / "model", tokenizer)
+    else:
+        assert SavedModel(tmp_path / "model", tokenizer)(["a"]).shape == (1, 1, 2)
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
 @pytest.mark.parametrize(

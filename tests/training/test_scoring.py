@@ -14,7 +14,9 @@ def test_the_times_of_labelled_rows_do_not_give_their_boundaries_away():
         texts = ["i", "like", "rain"] * 20
         rows = (Segment((Word(text, "A", *times(i)),), "tell") for i, text in enumerate(texts))
         calls = [Conversation("call", tuple(rows))]
-        dataset = make_dataset(calls, calls, [], About("custom", ()))
+        dataset = make_dataset(
+            [Conversation("other", calls[0].segments[1:])], calls, [], About("custom", ())
+        )
         return score(USES_PAUSES, [(dataset, True)], TransformerSettings())
 
     assert scores(lambda i: (5 * i, 5 * i + 1)) == scores(lambda i: ())

@@ -93,8 +93,7 @@ class Checked:
         if not self._marked and len(self.items) - len(left) == self._inputs:
             warn(
                 "the checked files hold every conversation and have no checked field, so every "
-                "act counts as a person's. If only some were checked, export them from dialact "
-                "review with --format jsonl."
+                "act counts as a person's. If only some were checked, add that field."
             )
 
 

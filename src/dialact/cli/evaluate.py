@@ -33,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from dialact.formats.transcript import in_file, open_transcript
-    from dialact.metrics.evaluation import Protocol, evaluate, warn_of_other_tags
+    from dialact.metrics.evaluation import Protocol, check_tags, evaluate
     from dialact.report.evaluation import write_evaluation
     from dialact.review.predictions import reading_for, refuse_kept, spelled_as
 
@@ -54,7 +54,7 @@ def run(options: Namespace) -> None:
     except DialactError as error:
         name = "standard input" if options.reference == "-" else options.reference
         raise DialactError(f"{prediction.name} does not match {name}: {error}") from None
-    warn_of_other_tags(references, predictions)
+    check_tags(references, predictions)
     if options.json:
         print(json.dumps(result))
     else:

@@ -55,6 +55,7 @@ def run(options: Namespace) -> None:
     )
     if new := not path.exists():
         create(path)
+        _keep_as_private(path, [options.folder / name for name in names])
     with Store(path) as store:
         try:
             update(store, names, choices)
@@ -104,6 +105,15 @@ def _transcripts(options: Namespace, new: bool) -> list[str]:
     paths = [Path(item.name) for item in tree if not item.name.endswith((".sqlite", "-journal"))]
     models = {at for at in {path.parent for path in paths} if (tree.root / at / GRAPH).exists()}
     return [path.as_posix() for path in paths if path.parent not in models]
+
+
+def _keep_as_private(workspace: Path, transcripts: list[Path]) -> None:
+    """It holds their words, so whoever may not read one of them may not read it."""
+    mode = workspace.stat().st_mode
+    for own in (path.stat().st_mode for path in transcripts if path.exists()):
+        mode &= ~(0o070 * (not own & 0o040) | 0o007 * (not own & 0o004))
+    if mode != workspace.stat().st_mode:
+        workspace.chmod(mode)
 
 
 def _browse(url: str) -> None:

@@ -70,7 +70,7 @@ def run(options: Namespace) -> None:
         print()
         write_table(*tag_table(manifest, *manifest.heads), sys.stdout)
     if non_commercial(manifest.sources):
-        hint = " For a model that is free for any use, give --base general."
+        hint = " For a model that is free for any use, leave out --base swda."
         print(
             "This model is for non-commercial use only. Its README.md says why."
             + hint * (manifest.training.get("origin") == "swda"),

@@ -21,7 +21,7 @@ def commonest(names: Iterable[str]) -> dict[str, str]:
 def respelled(conversation: Conversation, acts: Mapping[str, str]) -> Conversation:
     if not acts:
         return conversation
-    segments = (replace(s, act=acts[s.act]) if s.act in acts else s for s in conversation)
+    segments = (replace(s, act=acts[s.act]) if s.act and s.act in acts else s for s in conversation)
     return replace(conversation, segments=tuple(segments))
 
 

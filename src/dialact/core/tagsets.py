@@ -65,8 +65,8 @@ class OneTagSet:
         self._stated: dict[str, str] = {}
 
     def add(self, segments: Sequence[Segment] | Conversation, place: str) -> None:
-        for name in {str(segment.extra.get("tagset") or "") for segment in segments} - {""}:
-            self._stated.setdefault(name, place)
+        for stated in {str(segment.extra.get("tagset") or "") for segment in segments} - {""}:
+            self._stated.setdefault(stated, place)
         if not (acts := {segment.act or "" for segment in segments}):
             return
         name = found.name if (found := tagset_of(acts)) else None

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError, warn
+from dialact.core.tagsets import tagset_of
 from dialact.core.version import __version__
 from dialact.metrics.counts import UNCHECKED, count
 from dialact.metrics.scores import intervals, per_act, scores
@@ -68,12 +69,20 @@ def evaluate(
     }
 
 
-def warn_of_other_tags(
-    references: Iterable[Conversation], predictions: Iterable[Conversation]
-) -> None:
+def check_tags(references: Sequence[Conversation], predictions: Sequence[Conversation]) -> None:
+    sides = references, predictions
     known = {segment.act for conversation in references for segment in conversation}
     foreign = [segment.act not in known for conversation in predictions for segment in conversation]
-    if UNCHECKED not in known and sum(foreign) > _MOST_FOREIGN * len(foreign):
+    if sum(foreign) <= _MOST_FOREIGN * len(foreign):
+        return
+    theirs, own = ({s.act or "" for c in side for s in c} - {UNCHECKED} for side in sides)
+    wanted, given = tagset_of(theirs), tagset_of(own)
+    if wanted and given and len(theirs) > 2 and not tagset_of(theirs | own):
+        raise DialactError(
+            f"the reference's acts are from {wanted.name}, and the prediction's from {given.name}. "
+            f"Tag with --tagset {wanted.name}."
+        )
+    if UNCHECKED not in known:
         warn(
             f"{sum(foreign):,} predicted segments have acts that the reference never has. "
             "Do both use one tag set?"

@@ -11,7 +11,8 @@ from dialact.report.page import page
 _ASSETS = Path(__file__).with_name("assets")
 _EDITOR = ("editor.css", "talk.js", "picker.js", "rows.js", "panel.js", "editor.js")
 
-_FLAG = r"(?:--(?:column|input-format|tier|speaker|merge|pair|rttm)\b|dialact inspect)"
+_FLAGS = "column|input-format|tier|speaker|merge|pair|rttm|encoding"
+_FLAG = rf"(?:--(?:{_FLAGS})\b|dialact inspect)"
 _IN_SENTENCE = r"(?:(?![.?] ).)*"
 _ALTERNATIVE = re.compile(rf",? (?:or|for) (?:(?! or |[.?] ).)*?{_FLAG}{_IN_SENTENCE}")
 _ADVICE = re.compile(rf"(?<=[.?]) {_IN_SENTENCE}?{_FLAG}{_IN_SENTENCE}\.?")

@@ -17,7 +17,7 @@ from dialact.metrics.analysis import (
     outcomes,
 )
 from dialact.metrics.counts import INSIDE, count
-from dialact.metrics.evaluation import check_words, paired, warn_of_other_tags
+from dialact.metrics.evaluation import check_tags, check_words, paired
 from dialact.metrics.scores import METRICS, paired_bootstrap, scores
 from dialact.report import plots
 from dialact.report.document import Document, Heading, Picture, Table, table
@@ -69,7 +69,7 @@ def _matched(
             check_words(reference, matched[reference.id])
     except DialactError as error:
         raise DialactError(f"{name} does not match the reference: {error}") from None
-    warn_of_other_tags(references, predictions)
+    check_tags(references, predictions)
     return [matched[reference.id] for reference in references]
 
 

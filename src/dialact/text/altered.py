@@ -30,6 +30,17 @@ _PHRASES = re.compile(
     rf"(?<![\w'])(?:{'|'.join(sorted(_SLANG, key=len, reverse=True))})(?![\w'])", re.I | re.ASCII
 )
 _EMOJI = (*"🙂😂👍🙏😊😭😅🎉🤔😍", ":)", ":(", ":D")
+# Sounds that each transcriber spells in their own way. A `_` stands for a space.
+_SOUNDS = (
+    "uh-huh uh_huh uhhuh mm-hmm mm-hm mhm mmhmm mm_hmm mm_hm uh_hmm um-hum mhmm mmhm aha",
+    "yeah yeah yep yup aye yea ya yah yeh",
+    "okay okay ok OK mkay 'kay alright all_right",
+    "uh-uh huh-uh mm-mm nuh-uh uh_uh",
+    "mm mmm hmm hm",
+    "um erm em ehm umm uhm",
+    "uh er eh uhh",
+)
+_SPELLINGS = {own: sound for sound in _SOUNDS for own in sound.split() if own not in ("ya", "em")}
 
 
 def recognised(conversation: Conversation, seed: object) -> Conversation:
@@ -123,6 +134,21 @@ def texted(conversation: Conversation, seed: object) -> Conversation:
     return typed(rewritten(conversation, message), seed)
 
 
+def respelled(conversation: Conversation, seed: object) -> Conversation:
+    """With another transcriber's spellings of backchannels and fillers."""
+    chance = random.Random(f"{conversation.id}/{seed}")
+    habits = {sound: chance.choices(sound.split(), k=2) for sound in _SOUNDS}
+
+    def spelled(text: str) -> str:
+        stem, mark = _split(text)
+        if not (sound := _SPELLINGS.get(stem.lower())):
+            return text
+        new = chance.choice(habits[sound]).replace("_", " ")
+        return (new[0].upper() + new[1:] if stem[0].isupper() else new) + mark
+
+    return rewritten(conversation, lambda texts: list(map(spelled, texts)))
+
+
 ALTERED = {
     "recognised": recognised,
     "no-speakers": without_speakers,
@@ -130,6 +156,7 @@ ALTERED = {
     "captioned": captioned,
     "texted": texted,
     "heard": heard,
+    "respelled": respelled,
 }
 
 

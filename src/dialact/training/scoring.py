@@ -75,7 +75,10 @@ def _evaluated(
         references = [replace(c, id=str(number)) for number, c in enumerate(references)]
     # The times of the reference's rows would give its boundaries away, as pauses.
     tagged = tagger.pipe(
-        map(untimed, references), tagset=dataset.tagset, keep_segments=keep_segments
+        map(untimed, references),
+        tagset=dataset.tagset,
+        keep_segments=keep_segments,
+        ignore_checked=True,
     )
     return evaluate(references, tagged, Protocol())
 

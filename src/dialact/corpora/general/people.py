@@ -22,7 +22,10 @@ _EXCERPT = 110  # segments
 
 
 class Coded(NamedTuple):
-    """A corpus, and for each of its tags the codes of the acts that it allows, likeliest first."""
+    """A corpus, and for each of its tags the codes of the acts that it allows, likeliest first.
+
+    No act may be allowed by two common tags that differ, or a model would give it for both.
+    """
 
     corpus: str
     tagset: str
@@ -47,8 +50,8 @@ CODED = {
             {
                 "inf": f"st ye no cm ab {_SOCIAL}",
                 "ass": "st ye no re ak",
-                "sug": "sg rq st of cm",
-                "off": "of cm sg st",
+                "sug": "sg rq of cm",
+                "off": "of cm sg",
                 "el.inf": f"{_QUESTIONS} rq",
                 "el.ass el.sug": f"{_QUESTIONS} sg rq of",
                 "el.und": "kq yq",
@@ -61,7 +64,7 @@ CODED = {
         "mrda-full",
         _table(
             {
-                "s": f"st cm of {_SOCIAL}",
+                "s": f"st cm {_SOCIAL}",
                 "e df no qh bc bsc am": "st",
                 "qy": "yq kq cq rq of",
                 "qw qo": "wq yq sg rp",
@@ -72,7 +75,7 @@ CODED = {
                 "na": "ye st",
                 "ng nd arp": "no st",
                 "aap": "ye st",
-                "cs": "sg rq of",
+                "cs": "sg rq",
                 "co": "rq sg",
                 "cc": "cm of",
                 "ba": "re st",

@@ -45,7 +45,7 @@ async function showTranscripts() {
   const transcripts = await askWorkspace("progress");
   const total = (key) => transcripts.reduce((sum, transcript) => sum + transcript[key], 0);
   const row = ({ id, name: title, file, checked, segments }) => {
-    const href = `?${new URLSearchParams({ coder: name, conversation: id, order: "text" })}`;
+    const href = pagePlace.address({ coder: name, conversation: id, order: "text" });
     const cells = [h("a", { href }, h("bdi", {}, title)), h("bdi", {}, file), checkedShare(checked, segments)];
     return h("tr", {}, cells.map((cell) => h("td", {}, cell)));
   };

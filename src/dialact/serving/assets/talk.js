@@ -87,10 +87,13 @@ function checkedShare(checked, segments) {
 /** Where the user is, kept in the address so that a reload comes back to it. */
 const pagePlace = {
   read: () => Object.fromEntries(new URLSearchParams(location.search)),
-  write(place) {
+  address(place) {
     const { token } = pagePlace.read();
+    return `${location.pathname}?${new URLSearchParams({ ...(token && { token }), ...place })}`;
+  },
+  write(place) {
     try {
-      history.replaceState(history.state, "", `${location.pathname}?${new URLSearchParams({ ...(token && { token }), ...place })}`);
+      history.replaceState(history.state, "", pagePlace.address(place));
     } catch {} // Safari limits how often
   },
 };
