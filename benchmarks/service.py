@@ -25,7 +25,7 @@ def run(options: argparse.Namespace, work: Path) -> None:
         jsonl.write(calls, stream)
     command, _ = time_command(work / "in.jsonl", work / "out.jsonl", default_threads())
 
-    with service(work) as client, ThreadPoolExecutor(options.clients) as pool:
+    with service(work, "--model", "swda") as client, ThreadPoolExecutor(options.clients) as pool:
 
         def ask(call: Conversation) -> list[object]:
             turns = [{"speaker": turn.speaker, "text": turn.text} for turn in call]

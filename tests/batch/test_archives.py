@@ -1,4 +1,5 @@
 import csv
+import errno
 import json
 import os
 import random
@@ -8,6 +9,7 @@ import socket
 import subprocess
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -16,7 +18,10 @@ from processes import start, until
 from samples import WRITERS, sample
 from toy import write_data
 
+from dialact.batch import local
 from dialact.batch.cluster import PRIVATE
+from dialact.batch.worker import Worker
+from dialact.formats import writers
 
 MANY = 600  # files: enough that a run is still going when a test has seen its first results
 
@@ -284,3 +289,25 @@ def test_a_study_on_ray_gives_the_rows_that_local_workers_give(cli):
         lines = Path(folder, "runs.jsonl").read_text().splitlines()
         rows.append([(row["run"], row["scores"]) for row in map(json.loads, lines)])
     assert rows[0] == rows[1] and len(rows[0]) == 2
+
+
+def test_a_full_disk_stops_the_run(cli, tiny_model, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    for name in "ab":
+        write(f"in/{name}.txt", "A: I like tea.\nB: uh-huh")
+    monkeypatch.setattr(writers, "write", full)
+    monkeypatch.setattr(
+        local, "run", lambda job, items, processes: (o for o in map(Worker(job), items))
+    )
+    result = cli("tag", "in", "-o", "out", "--model", tiny_model)
+    result.assert_refused("No space left", "make room")
+    assert "Failed:" not in result.err
+
+
+def test_windows_gets_no_more_processes_than_it_allows(monkeypatch):
+    sizes = []
+    monkeypatch.setattr(local, "_until_broken", lambda job, items, size: sizes.append(size) or ())
+    monkeypatch.setattr(local, "sys", SimpleNamespace(platform="win32"))
+    assert not list(local.run(None, [], 128)) and sizes == [61]

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
@@ -13,6 +14,7 @@ from dialact.batch.tree import Item
 from dialact.batch.worker import ArchiveSettings, Outcome, Worker
 
 _AHEAD = 3  # files handed out for each process
+_MOST_ON_WINDOWS = 61  # processes in one pool
 _DIED = "its process died twice, perhaps for lack of memory. Split the file."
 
 _worker: Worker
@@ -22,6 +24,7 @@ def run(
     job: ArchiveSettings, items: Iterable[Item], processes: int
 ) -> Generator[Outcome, None, None]:
     waiting = iter(items)
+    processes = min(processes, _MOST_ON_WINDOWS) if sys.platform == "win32" else processes
     while lost := (yield from _until_broken(job, waiting, processes)):
         for item in lost:  # each alone, to find the one that kills its process
             if (yield from _until_broken(job, iter([item]), 1)):

@@ -1,5 +1,6 @@
 """Tags one file of a tree, unless its receipt shows that this was done."""
 
+import errno
 import hashlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,6 +22,8 @@ from dialact.formats.transcript import Transcript, parse_transcript
 from dialact.formats.voices import is_one_side, refuse_sides
 from dialact.report.views import VIEWS
 from dialact.runtime.tagger import Tagger, load
+
+_DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,11 @@ class Worker:
         except DialactError as error:
             reason = str(error).removeprefix(item.name).lstrip(":, ")
         except OSError as error:
+            if error.errno in _DISK_IS_FULL:  # every other file would fail too
+                raise DialactError(
+                    f"{self.job.output}: {error.strerror}. Finished work is kept, so make room "
+                    "and run this again."
+                ) from None
             reason = f"{error.strerror}: {error.filename}" if error.filename else str(error)
         except Exception as error:  # one odd file must not end a night's run
             reason = f"a fault in dialact ({type(error).__name__}: {error!s:.200})"

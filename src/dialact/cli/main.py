@@ -1,11 +1,13 @@
 """The `dialact` command: parses the arguments, and turns a user's mistake into one message."""
 
 import argparse
+import glob
 import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from dialact.cli import (
     agreement,
@@ -48,6 +50,13 @@ class _Warnings(logging.Handler):
         print(f"Warning: {printable(record.getMessage())}", file=sys.stderr)
 
 
+def _expanded(name: str) -> list[str]:
+    """The shells of Windows leave `*.vtt` to the program."""
+    if os.path.lexists(name) or not {"*", "?"} & set(name):
+        return [name]
+    return sorted(glob.glob(name.replace("[", "[[]"))) or [name]  # noqa: PTH207 (it may be absolute)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="dialact",
@@ -74,6 +83,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             if own and plain
             else parser.parse_args(arguments)
         )
+    if hasattr(options, "inputs"):
+        options.inputs = [name for given in options.inputs for name in _expanded(given)]
+    if isinstance(getattr(options, "data", None), list):
+        options.data = [Path(name) for given in options.data for name in _expanded(str(given))]
     logging.getLogger("dialact").handlers = [_Warnings()]
     try:
         options.run(options)

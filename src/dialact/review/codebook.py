@@ -1,7 +1,5 @@
 """The tag set to correct with: a project's own table, a model's, or the one that files use."""
 
-import csv
-import io
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,36 +8,42 @@ from dialact.bundle.manifest import Head
 from dialact.core.errors import DialactError, warn
 from dialact.core.tagsets import GROUPS, TAGSETS, Tag, TagSet, get_tagset, tagset_of
 from dialact.formats.rows import Row, RowError
-from dialact.formats.source import Source, damaged
+from dialact.formats.tables.listing import read_listing
+from dialact.formats.tables.names import names_of
 from dialact.formats.transcript import in_file
 
 _MOST_TAGS = 1000
-_COLUMNS = {"code": "tag", "act": "tag", "act_name": "name", "description": "definition"}
+# Each field's names, the best first. A `label` is the tag itself if no other column is.
+_COLUMNS = {
+    "tag": ("tag", "code", "act", "label"),
+    "name": ("name", "act_name", "label", "title"),
+    "definition": ("definition", "description", "meaning"),
+    "example": ("example", "examples"),
+    "group": ("group", "act_group", "category"),
+}
 
 
 def read_codebook(path: Path) -> TagSet:
     """A table with the column `tag`, and perhaps `name`, `definition`, `example` and `group`."""
     with in_file(str(path)):
-        filled = [(n, row) for n, row in enumerate(_cells(Source(path)), 1) if any(row)]
-        titles = [title.lower() for title in filled[0][1]] if filled else []
-        header = [t if _COLUMNS.get(t) in titles else _COLUMNS.get(t, t) for t in titles]
-        if "tag" not in header or len(filled) < 2:
+        if len(rows := read_listing(path, _fit)) < 2:
             raise DialactError(
                 "a codebook needs a header with the column tag, and perhaps name, definition, "
                 "example and group, and then a row for each tag."
             )
-        if len(filled) > _MOST_TAGS + 1:
+        if len(rows) > _MOST_TAGS + 1:
             raise DialactError(f"it has more than the limit of {_MOST_TAGS:,} tags")
+        columns = _columns(titles := rows[0][1])
         tags: dict[str, Tag] = {}
-        for line, row in filled[1:]:
-            if any(row[len(header) :]):
-                raise RowError(line, "more cells than the header has. Put text in double quotes.")
-            tag = _tag(dict(zip(header, row, strict=False)))
+        for line, row in rows[1:]:
+            tag = _tag({field: row[at] for field, at in columns.items()})
             if not tag.tag or "|" in tag.tag or tag.tag in tags:
                 raise RowError(
                     line, f"the tag is {tag.tag!r:.40}. Give each row its own tag, without a |."
                 )
             tags[tag.tag] = tag
+    if unused := [title for at, title in enumerate(titles) if title and at not in columns.values()]:
+        warn(f"{path}: the columns {unused!r:.100} were not read. See {', '.join(_COLUMNS)}.")
     if own := sorted({tag.group for tag in tags.values() if tag.group} - {*GROUPS}):
         warn(
             f"{path}: the groups {own!r:.100} show on the page, but act_group in exported records "
@@ -56,19 +60,17 @@ def _tag(cells: Mapping[str, str]) -> Tag:
     return Tag(tag, name or tag, definition, example, group or None)
 
 
-def _cells(source: Source) -> list[list[str]]:
-    rows: Iterable[Sequence[object]]
-    if source.name.suffix.lower() == ".xlsx":
-        import openpyxl
+def _columns(titles: list[str]) -> dict[str, int]:
+    free = {name: at for at, name in enumerate(names_of(titles))}
+    columns = {}
+    for field, names in _COLUMNS.items():
+        if name := next((name for name in names if name in free), None):
+            columns[field] = free.pop(name)
+    return columns
 
-        with damaged("Excel workbook"):
-            book = openpyxl.load_workbook(source.package(), read_only=True, data_only=True)
-            rows = list(book.worksheets[0].iter_rows(values_only=True))
-    else:
-        separator = max(",;\t", key=source.text.lstrip().partition("\n")[0].count)
-        with damaged("table"):
-            rows = list(csv.reader(io.StringIO(source.text), delimiter=separator, strict=True))
-    return [["" if cell is None else " ".join(str(cell).split()) for cell in row] for row in rows]
+
+def _fit(titles: list[str]) -> int:
+    return len(columns) if "tag" in (columns := _columns(titles)) else 0
 
 
 def parse_tagset(fields: Mapping[str, Any]) -> TagSet:

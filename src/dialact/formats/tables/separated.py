@@ -12,7 +12,7 @@ from dialact.formats.rows import RowError
 from dialact.formats.source import Document, Options, Source
 from dialact.formats.tables import table
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 
 
 class _BadQuotes(RowError):
@@ -23,7 +23,7 @@ def find_header(lines: Sequence[str], options: Options) -> tuple[table.Header, s
     """The header, and the separator with which it can be read."""
     found = (
         (header, separator)
-        for separator in _SEPARATORS
+        for separator in SEPARATORS
         if (header := table.find_header(_top(lines, separator), options))
     )
     return min(found, key=lambda pair: (pair[0].line, -len(pair[0].names)), default=None)
@@ -88,7 +88,7 @@ def _has_a_row_a_line(lines: Sequence[str], header: table.Header) -> bool:
 
 def tops(lines: Sequence[str]) -> Iterator[table.Record]:
     """The first lines, under every separator."""
-    return (record for separator in _SEPARATORS for record in _top(lines, separator))
+    return (record for separator in SEPARATORS for record in _top(lines, separator))
 
 
 def _top(lines: Sequence[str], separator: str) -> list[table.Record]:

@@ -27,6 +27,7 @@ from dialact.formats.tables.package import with_cells
 
 _LONGEST_CELL, _MOST_ROWS = 32_767, 1_048_576  # Excel's own limits
 _BLANKS = limits.Limit(50_000_000, "cells, counting empty ones")
+_SPARE_ROWS = table.MOST_TITLE_LINES
 _LONGEST_ROW = 2**21  # bytes
 _ROW_OR_STRING = re.compile(rb"</(?:\w+:)?(?:row|si|worksheet|sst)>|<(?:\w+:)?row ")
 _CONTROL = re.compile("_x(00[01][0-9A-Fa-f])_")  # as Excel stores a carriage return, say
@@ -132,11 +133,17 @@ def _open(data: bytes, **options: bool) -> Any:
 
 
 def _check_parts(data: bytes) -> None:
-    """openpyxl holds a whole row or string in memory at once, and the whole of any other part."""
+    """openpyxl holds a whole row or string in memory at once, and the whole of any other part.
+
+    It is also slow, so the rows and the cells that hold something are counted first.
+    """
     package = zipfile.ZipFile(io.BytesIO(data))
+    rows = cells = 0
     for member in package.infolist():
         if member.file_size > _LONGEST_ROW and member.filename.endswith((".xml", ".rels")):
             xml = package.read(member)
+            limits.ROWS.check(rows := rows + max(0, xml.count(b"</c></row>") - _SPARE_ROWS))
+            limits.VALUES.check(cells := cells + xml.count(b"</c>"))
             for at in range(0, len(xml), _LONGEST_ROW):
                 if not _ROW_OR_STRING.search(xml, at, at + _LONGEST_ROW):
                     limits.XML.check(xml.count(b"<") + xml.count(b"="))
