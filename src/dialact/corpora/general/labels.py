@@ -19,6 +19,7 @@ ACTS = {
         r"\| `(\w+)` \| (\w\w) \|", (FOLDER / "guide.md").read_text("utf-8")
     )
 }
+WRITTEN_PARTS = ("written", "written-speech")  # the second is as untidy as real talk
 _CODES = {act: code for code, act in ACTS.items()}
 _WRITTEN = re.compile(r"([^|]+) \|(\w\w)(?: |$)")
 
@@ -62,9 +63,9 @@ def read_labels(name: str) -> list[Labels]:
     return [Labels(**json.loads(line)) for line in lines]
 
 
-def read_written() -> Iterator[Conversation]:
+def read_written(part: str) -> Iterator[Conversation]:
     """After `# ID`, a line is a turn: `Speaker: Yes, |ye it came today. |st`."""
-    for path in sorted((FOLDER / "written").glob("*.txt")):
+    for path in sorted((FOLDER / part).glob("*.txt")):
         for block in f"\n{path.read_text('utf-8')}".split("\n# ")[1:]:
             name, *lines = filter(None, block.split("\n"))
             segments = (segment for line in lines for segment in _turn(line, path))

@@ -9,7 +9,7 @@ from dialact.core.errors import DialactError
 from dialact.corpora.catalogue import SPLITS
 from dialact.corpora.download import fetch
 from dialact.corpora.general.join import MORE, Text
-from dialact.corpora.general.labels import read_labels, read_written
+from dialact.corpora.general.labels import WRITTEN_PARTS, read_labels, read_written
 from dialact.corpora.general.people import CODED, PEOPLE, read_coded
 from dialact.corpora.general.publishers import PUBLISHERS
 from dialact.corpora.prepare import UNLABELLED, write_corpus
@@ -64,7 +64,7 @@ def prepare_general(
         if unlabelled:
             parts.setdefault(name, ({}, (text.publisher.credit,)))
             parts[name][0][UNLABELLED] = text.unlabelled()
-    parts["written"] = {"train": list(read_written())}, (WRITTEN,)
+    parts |= {part: ({"train": list(read_written(part))}, (WRITTEN,)) for part in WRITTEN_PARTS}
     whole = {s: [c for splits, _ in parts.values() for c in splits.get(s, ())] for s in SPLITS}
     for name in CODED.keys() & archives.keys():
         coded = list(read_coded(name, archives[name]))
