@@ -19,7 +19,7 @@ ACTS = {
         r"\| `(\w+)` \| (\w\w) \|", (FOLDER / "guide.md").read_text("utf-8")
     )
 }
-WRITTEN_PARTS = ("written", "written-speech")  # the second is as untidy as real talk
+WRITTEN_PARTS = ("written", "written-speech", "written-guiding")
 _CODES = {act: code for code, act in ACTS.items()}
 _WRITTEN = re.compile(r"([^|]+) \|(\w\w)(?: |$)")
 
