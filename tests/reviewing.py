@@ -10,6 +10,7 @@ from processes import start, until
 from dialact.review.edits import Edit
 from dialact.review.intake import Choices, update
 from dialact.review.schema import NAME, create
+from dialact.review.settling import listing
 from dialact.review.store import Store
 
 TINY = Path(__file__).parent / "stored" / "model-v1"
@@ -56,6 +57,20 @@ def edit(desk, conversation, kind, at, value=""):
     return desk.edit(conversation, revision, Edit(kind, at, value))
 
 
+def take(desk, coder):
+    """Settle the first disagreement with this coder's version."""
+    dispute = listing(desk.store, 1)["disputes"][0]
+    [theirs] = (own["revision"] for own in dispute["versions"] if own["coder"] == coder)
+    words = range(dispute["start"], dispute["stop"])
+    desk.settling().take(dispute["conversation"], dispute["revision"], words, coder, theirs)
+
+
+def exported(cli, *flags, name="tea"):
+    result = cli("review", "study", "--export", "out", "--format", "jsonl", *flags)
+    assert result.status == 0, result.err
+    return read_records(f"out/{name}.jsonl")
+
+
 @contextmanager
 def review(folder, *flags, port=0):
     """The running command's process, with its page's `url` and `port`."""
@@ -78,6 +93,10 @@ def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
         page.wait_for_selector("#desk:not([aria-busy=true])")
+
+
+def current(page):
+    return page.locator("#desk-rows [aria-current] .text")
 
 
 def shown(page, part="does"):

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from reviewing import exported, read_records
 
 import dialact
 from dialact.bundle.credits import non_commercial
@@ -25,6 +26,15 @@ def test_version_2_of_the_segment_record(tiny_model):
     found = dialact.read(path)
     assert list(found.records(words=True)) == stored
     assert found[1].extra == {"condition": "quiet", "id": 3, "checked": False, "responds_to": 0}
+
+
+def test_version_2_of_the_workspace(cli, tiny_model):
+    """Its transcript was renamed, a segment of its sample cut, and a settled one reopened."""
+    stored = tiny_model.with_name("workspace-v2")
+    shutil.copytree(stored, "study")
+    wanted, found = read_records(stored.with_suffix(".jsonl")), exported(cli, name="chat")
+    assert [{key: r[key] for key in own} for r, own in zip(found, wanted, strict=True)] == wanted
+    assert "disagreements (1)" in cli("summary", "study").err
 
 
 @pytest.mark.parametrize("kind", ["v2-sentence", "v2-memory", "v2-turn", "v3", "v4", "v5"])

@@ -3,12 +3,13 @@
 import random
 
 import pytest
-from reviewing import TINY, edit, opened, write_records
+from reviewing import TINY, edit, opened, take, write_records
 
 from dialact import DialactError
 from dialact.review.desk import sign_in
 from dialact.review.edits import Edit, apply
 from dialact.review.results import Results
+from dialact.review.settling import listing
 from dialact.review.spans import Span, covers, overlay
 
 TAGS = ("ask", "tell", "nod")
@@ -46,6 +47,21 @@ def test_a_cut_takes_the_check_away_and_a_join_keeps_the_chosen_act():
         (3, "A", "ask", True, True),
     ]
     assert after(("join", 3, "next"))[2:] == [(3, "A", "tell", True, False)]
+
+
+def test_no_join_or_link_gives_up_a_checked_act():
+    for join in (("join", 3, "next"), ("join", 6, "previous")):
+        assert after(("act", 6, "nod"), join)[2:] == [(3, "A", "nod", True, True)]
+        assert after(("act", 3, "nod"), join)[2:] == [(3, "A", "nod", True, True)]
+        with pytest.raises(DialactError, match="same act first"):
+            after(("accept", 3), ("accept", 6), join)
+    with pytest.raises(DialactError, match="same act first"):
+        after(("unlink", 3), ("accept", 0), ("act", 3, "nod"), ("link", 3))
+
+
+def test_a_speaker_in_other_capitals_is_the_same_speaker():
+    assert after(("speaker", 2, "a"))[1][1] == "A"
+    assert after(("speaker", 2, "b"))[1][1] == "b"  # the only segment of that name is respelled
 
 
 def test_no_act_runs_through_a_segment_that_changes_hands():
@@ -127,6 +143,25 @@ def test_any_edits_keep_every_word_and_undoing_them_restores_each_state(tmp_path
     while desk.last:
         desk.undo(desk.last)
         assert desk.spans(1) == states[desk.last]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_coders_edits_combine_whole_and_every_dispute_can_be_settled(tmp_path, seed):
+    store, text = made_up(tmp_path, chance := random.Random(seed))
+    ann = sign_in(store, "Ann")
+    desks = ann, sign_in(store, "Bo", blind=True), sign_in(store, "Cy"), ann.settling()
+    for _ in range(4):
+        for desk in chance.choices(desks, k=20):
+            edit_at_random(desk, chance) if chance.random() < 0.9 else desk.last and desk.undo(
+                desk.last
+            )
+        for _ in range(len(text.split())):
+            spans = Results(store).spans(1)
+            assert covers(spans, len(text.split())) and all(span.act for span in spans)
+            if not (disputes := listing(store, 1)["disputes"]):
+                break
+            take(ann, chance.choice(disputes[0]["versions"])["coder"])
+        assert not disputes
 
 
 @pytest.mark.parametrize("seed", range(4))

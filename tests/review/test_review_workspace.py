@@ -7,7 +7,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from reviewing import RAIN, TEA, TINY, edit, opened, read_records, study, write_records
+from reviewing import RAIN, TEA, TINY, edit, exported, opened, read_records, study, write_records
 from samples import WRITERS, sample
 
 import dialact
@@ -20,12 +20,6 @@ from dialact.review.store import Store
 
 CODEBOOK = "Tag;Name;Definition;Group\nask;Asks;Wants to know.;Question\ntell;Tells;;own\nnod\nx\n"
 TALK = "A: I like tea. Do you like jazz?\nB: Uh-huh.\n"
-
-
-def exported(cli, *flags, name="tea"):
-    result = cli("review", "study", "--export", "out", "--format", "jsonl", *flags)
-    assert result.status == 0, result.err
-    return read_records(f"out/{name}.jsonl")
 
 
 def queue(desk, order):
@@ -234,6 +228,18 @@ def test_starts_that_are_refused(store, cli):
     store.path.unlink()
     sqlite3.connect(store.path).execute("CREATE TABLE mine (a)")
     cli("review", "study").assert_refused(NAME, "not a dialact workspace")
+
+
+def test_a_workspace_of_version_1_offers_both_halves_of_a_cut(store, cli):
+    ann = sign_in(store, "Ann")
+    edit(ann, 2, "cut", 1)
+    edit(ann, 2, "cut", 2)
+    wanted = queue(ann, "random")
+    store.run("UPDATE spans SET lot = ? WHERE layer = 'Ann' AND start IN (1, 2)", 2**48)
+    store.run("DROP INDEX of_conversation")
+    store.run("PRAGMA user_version = 1")
+    assert queue(ann, "random") != wanted and cli("summary", "study").status == 0
+    assert queue(sign_in(opened("study"), "Ann"), "random") == wanted
 
 
 def test_version_1_of_the_workspace(cli):

@@ -5,6 +5,7 @@ import sys
 import threading
 import webbrowser
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from dialact.cli import inputs
@@ -38,13 +39,13 @@ def run(options: Namespace) -> None:
     from dialact.formats.source import Options
     from dialact.review.intake import Choices, update
     from dialact.review.results import Results
-    from dialact.review.schema import NAME, create
+    from dialact.review.schema import NAME, create, is_unmade
     from dialact.review.store import Store
     from dialact.runtime.tagger import default_threads
 
     _check(options)
     path = options.folder / NAME
-    names, reading = _transcripts(options, new=not path.exists()), inputs.reading(options)
+    names, reading = _transcripts(options, new := is_unmade(path)), inputs.reading(options)
     choices = Choices(
         options.model,
         options.tagset,
@@ -53,20 +54,29 @@ def run(options: Namespace) -> None:
         None if reading == Options(tiers=[]) else reading,
         options.threads or default_threads(),
     )
-    if new := not path.exists():
-        create(path)
-        _keep_as_private(path, [options.folder / name for name in names])
+    made = new and create(path)
+    left_out: list[str] = []
+
+    def tell(message: str) -> None:
+        warn(message)
+        left_out.append(message.replace(f"{options.folder}{os.sep}", "", 1))
+
     with Store(path) as store:
+        if made:
+            _keep_as_private(path, [options.folder / name for name in names])
+        elif not store.one("SELECT count(*) FROM files"):
+            store.remember("joined", True)  # so that the start which made it does not remove it
         try:
-            update(store, names, choices)
+            update(store, names, choices, tell)
         except DialactError:
-            if new and not store.one("SELECT count(*) FROM files"):
+            if made and not (store.one("SELECT count(*) FROM files") or store.setting("joined")):
                 store.close()
-                path.unlink()
+                with suppress(OSError):
+                    path.unlink()
             raise
         if options.export:
-            with store.transaction():
-                results = Results(store, options.coder)
+            with store.snapshot() as snapshot:
+                results = Results(snapshot, options.coder)
                 notes = results.export(options.export, options.format, options.overwrite)
             for note in notes:
                 warn(note)
@@ -76,7 +86,8 @@ def run(options: Namespace) -> None:
             from dialact.serving.workspace import create_app
 
             print(f"Each edit is saved in {path}. Stop with Ctrl+C.", file=sys.stderr)
-            app = OnlyLocal(create_app(store, options.coder, options.blind))
+            left_out += _of_other_kinds(options.folder, names)
+            app = OnlyLocal(create_app(store, options.coder, options.blind, left_out))
             browse = None if options.no_browser else lambda url: _browse(url + app.ticketed())
             serve(app, None, options.port, page=app.page, ready=browse)
 
@@ -95,16 +106,30 @@ def _check(options: Namespace) -> None:
 
 
 def _transcripts(options: Namespace, new: bool) -> list[str]:
+    from dialact.batch.tree import Tree
+
+    every_file = bool(options.input_format)
+    if new:
+        Tree(options.folder, None, every_file).survey()
+    return _files(options.folder, every_file)
+
+
+def _files(folder: Path, every_file: bool) -> list[str]:
     """A model that was trained into the folder is no transcript."""
     from dialact.batch.tree import Tree
     from dialact.bundle.manifest import GRAPH
 
-    tree = Tree(options.folder, None, every_file=bool(options.input_format))
-    if new:
-        tree.survey()
+    tree = Tree(folder, None, every_file)
     paths = [Path(item.name) for item in tree if not item.name.endswith((".sqlite", "-journal"))]
     models = {at for at in {path.parent for path in paths} if (tree.root / at / GRAPH).exists()}
     return [path.as_posix() for path in paths if path.parent not in models]
+
+
+def _of_other_kinds(folder: Path, transcripts: list[str]) -> list[str]:
+    """An RTTM file is read with its CTM file."""
+    others = {name for name in _files(folder, every_file=True) if not name.endswith(".rttm")}
+    names = sorted(others.difference(transcripts))
+    return [f"left out {name}, which has no transcript's ending." for name in names]
 
 
 def _keep_as_private(workspace: Path, transcripts: list[Path]) -> None:

@@ -7,6 +7,7 @@ only what dialact wrote there and nobody has changed is replaced. An input is ne
 import hashlib
 import os
 import re
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -46,6 +47,7 @@ class Outputs:
         self._files = {_identity(path) for path in existing if path.is_file()}
         self._folders = [path.resolve() for path in existing if path.is_dir()]
         self._staged: dict[Path, Path] = {}
+        self._superseded: set[Path] = set()
         self._stack = ExitStack()
         if folder and not folder.exists():
             self._stack.callback(_remove_if_empty, folder)
@@ -62,11 +64,14 @@ class Outputs:
             for target, new in files.items():
                 if target.exists() and _digest(target) != _digest(new):
                     _refuse(target, self._objection(target))
-            outdated = {self._note(target, target) for target in files if target.exists()}
+            removed = self._removable()
+            outdated = {self._note(old, old) for old in (*files, *removed) if old.exists()}
             for note in filter(None, (self._note(target, new) for target, new in files.items())):
                 note.parent.mkdir(parents=True, exist_ok=True)
                 note.touch()
                 outdated.discard(note)
+        for old in removed:
+            (shutil.rmtree if old.is_dir() else os.unlink)(old)
         for note in filter(None, outdated):
             note.unlink(missing_ok=True)
 
@@ -86,6 +91,26 @@ class Outputs:
         self.check(target)
         self._staged[target] = self._stack.enter_context(staged(target))
         return self._staged[target]
+
+    def supersede(self, earlier: Path) -> None:
+        """If this is an earlier result, it must not stay beside the new ones."""
+        if earlier.exists():
+            self._superseded.add(earlier)
+
+    def _removable(self) -> list[Path]:
+        """By identity, since a name in other capitals may be the same file."""
+        kept = {_identity(target) for target in self._staged if target.exists()} | self._files
+        found = {_identity(old): old for old in sorted(self._superseded)}
+        own = []
+        for old in (found[key] for key in found if key not in kept):
+            if self.is_unchanged(old):
+                own.append(old)
+            elif has_acts(_rows(old)):
+                raise DialactError(
+                    f"{old} would stay as an outdated copy, since it was not written by dialact "
+                    "or has been changed. Move it away, or name another output."
+                )
+        return own
 
     def is_unchanged(self, path: Path) -> bool:
         """Whether this file in the output folder is as dialact wrote it."""

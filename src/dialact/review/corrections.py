@@ -10,8 +10,9 @@ from dialact.formats.rows import Row, renamed
 from dialact.formats.source import Options
 from dialact.formats.timing import row_of
 from dialact.formats.transcript import STDIN, Transcript, open_transcript
-from dialact.review.results import Results, reading_of
-from dialact.review.schema import NAME
+from dialact.review.files import Renames, reading_of
+from dialact.review.results import Results
+from dialact.review.schema import NAME, workspace_at
 from dialact.review.store import Store
 
 
@@ -20,6 +21,7 @@ class Corrections:
 
     def __init__(self) -> None:
         self._results: Results | None = None
+        self._renames: Renames  # of the same workspace
 
     def close(self) -> None:
         if self._results:
@@ -33,14 +35,15 @@ class Corrections:
     def read(self, path: str, reading: Options) -> Transcript:
         """The file with the workspace's acts and speakers, or as it is if no workspace has it."""
         results, name = self._workspace_of(path) or (None, "")
+        name = self._renames.former(name) if results else name
         how = results and results.store.one("SELECT reading FROM files WHERE path = ?", name)
         if not (results and how):
             return open_transcript(path, reading)
         transcript, store = open_transcript(path, reading_of(loads(how))), results.store
         with store.transaction():
-            ids = store.run("SELECT id FROM conversations WHERE file = ? ORDER BY id", name)
-            kept = [results.conversation(id, sampled=False) for (id,) in ids]
-            edited = any(store.layers(id) for (id,) in ids)
+            ids = store.conversations(name)
+            kept = [results.conversation(id, sampled=False) for id in ids]
+            edited = any(map(store.layers, ids))
         if [[w.text for w in c.words] for c in kept] != [
             [w.text for w in c.words] for c in transcript
         ]:
@@ -64,11 +67,12 @@ class Corrections:
         if path == STDIN:
             return None
         file = Path(path).parent.resolve() / Path(path).name
-        if not (folder := next((at for at in file.parents if (at / NAME).is_file()), None)):
+        if not (folder := next((at for at in file.parents if workspace_at(at / NAME)), None)):
             return None
         if not self._results or self._results.store.path != folder / NAME:
             self.close()
             self._results = Results(Store(folder / NAME))
+            self._renames = Renames(self._results.store)
             with self._results.store.transaction():
                 for doubt in self._results.doubts():
                     warn(doubt)

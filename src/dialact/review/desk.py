@@ -1,19 +1,29 @@
 """One coder's work in a workspace: looking, editing, undoing, and what to check next."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from dialact.core.errors import DialactError
 from dialact.review.edits import Edit, apply, tidy_name
-from dialact.review.spans import Span, difference, edited, overlay
+from dialact.review.settling import version_of
+from dialact.review.spans import (
+    BEYOND_EVERY_LOT,
+    Change,
+    Span,
+    difference,
+    edited,
+    index_at,
+    overlay,
+)
 from dialact.review.store import PROPOSED, SETTLED, Store, packed
+from dialact.review.versions import versions_of, words_of
 
 Order = Literal["confidence", "random", "text"]
 
 _SORTED_BY = {"confidence": "confidence", "random": "lot", "text": "conversation"}
+_UNTOUCHED = "conversation NOT IN (SELECT conversation FROM layers WHERE layer = ?)"
 
 
 class Stale(DialactError):
@@ -73,6 +83,12 @@ class Desk:
     def spans(self, conversation: int) -> list[Span]:
         return self.store.current(conversation, self.layer)
 
+    def settled(self, conversation: int) -> list[Span]:
+        """The decisions that overrule this coder's version, if the coder may see them."""
+        if self.blind or self.layer == SETTLED or SETTLED not in self.store.layers(conversation):
+            return []
+        return versions_of(self.store, conversation).settled
+
     def view(self, conversation: int) -> dict[str, Any]:
         with self.store.transaction():
             return {
@@ -80,6 +96,7 @@ class Desk:
                 "name": self.store.name(conversation),
                 **self.store.shown(conversation),
                 "spans": self.spans(conversation),
+                "settled": self.settled(conversation),
                 "revision": self.store.revision(conversation, self.layer),
                 "last": self.last,
             }
@@ -90,26 +107,29 @@ class Desk:
             self._check_fresh(conversation, self.layer, revision)
             old = self.spans(conversation)
             new = apply(old, edit, self.coder, store.tagset.names)
-            self._log(conversation, edit.kind, edit.at, edit.value, old, new)
+            change = difference(edited(old), edited(new))
+            if not any(change) and edit.kind != "speaker" and SETTLED in store.layers(conversation):
+                # To repeat an act is to stand by it, against a decision or a later edit.
+                change = Change(*[edited([new[index_at(new, edit.at)]])] * 2)
+            self._log(conversation, edit.kind, edit.at, edit.value, change)
             return self._save(conversation, edit.at, old, new)
 
     def take(
         self, conversation: int, revision: int, words: range, coder: str, their_revision: int
     ) -> dict[str, Any]:
-        """Adopt what a coder has checked among these words."""
+        """Adopt a coder's version of these words."""
         store = self.store
         with store.transaction(write=True):
             self._check_fresh(conversation, self.layer, revision)
             self._check_fresh(conversation, coder, their_revision)
-            theirs = edited(store.spans(conversation, coder))
-            taken = [s._replace(by=self.coder) for s in theirs if s.checked and s.start in words]
-            if not taken:
-                raise DialactError(f"{coder} has checked nothing there")
-            covered = {word for span in taken for word in range(span.start, span.stop)}
-            old = self.spans(conversation)
-            kept = [s for s in edited(old) if covered.isdisjoint(range(s.start, s.stop))]
-            new = overlay(store.start(conversation, self.layer), kept + taken)
-            self._log(conversation, "take", taken[0].start, coder, old, new)
+            theirs = version_of(store, conversation, coder, words)
+            if not (taken := [span._replace(by=self.coder) for span in theirs]):
+                raise DialactError(f"{coder} has checked or changed nothing there")
+            old, covered = self.spans(conversation), set(words_of(taken))
+            gone = [s for s in edited(old) if not covered.isdisjoint(words_of([s]))]
+            kept = set(edited(old)).difference(gone)
+            new = overlay(store.start(conversation, self.layer), [*kept, *taken])
+            self._log(conversation, "take", taken[0].start, coder, Change(gone, taken))
             return self._save(conversation, taken[0].start, old, new)
 
     def undo(self, last: int) -> dict[str, Any]:
@@ -132,6 +152,19 @@ class Desk:
         """The unchecked segments that come first, each as its conversation and first word."""
         if self.blind and order == "confidence":
             raise DialactError("a blind coder cannot go by the model's confidence")
+        return [(conversation, at) for _, conversation, at in self._waiting(order, size)]
+
+    def sampled(self) -> int:
+        """How many segments are checked before the first unchecked one of the random order."""
+        count = "SELECT count(*) FROM spans WHERE layer = ? AND checked AND lot < ?"
+        with self.store.transaction():
+            below = next((lot for lot, *_ in self._waiting("random", 1)), BEYOND_EVERY_LOT)
+            found: int = self.store.one(count, self.layer, below)
+            if not self.blind:
+                found += self.store.one(f"{count} AND {_UNTOUCHED}", PROPOSED, below, self.layer)
+        return found
+
+    def _waiting(self, order: Order, size: int) -> list[Any]:
         key = _SORTED_BY[order]
         query = f"""SELECT coalesce({key}, -1), conversation, start FROM spans
             WHERE layer = ? AND {{}} ORDER BY {key}, conversation, start LIMIT ?"""
@@ -139,21 +172,18 @@ class Desk:
         with self.store.transaction():
             found = self.store.run(query.format("NOT checked"), self.layer, size)
             if self.store.one(count, self.layer) < self.store.one(count, PROPOSED):
-                untouched = "conversation NOT IN (SELECT conversation FROM layers WHERE layer = ?)"
-                wanted = untouched if self.blind else f"NOT checked AND {untouched}"
+                wanted = _UNTOUCHED if self.blind else f"NOT checked AND {_UNTOUCHED}"
                 found += self.store.run(query.format(wanted), PROPOSED, self.layer, size)
-        return [(conversation, at) for _, conversation, at in sorted(found)[:size]]
+        return sorted(found)[:size]
 
     def _check_fresh(self, conversation: int, layer: str, revision: int) -> None:
         self.store.name(conversation)
         if revision != self.store.revision(conversation, layer):
             raise Stale("that edit was not saved, since the transcript was changed elsewhere.")
 
-    def _log(
-        self, conversation: int, kind: str, at: int, value: str, *versions: Sequence[Span]
-    ) -> None:
+    def _log(self, conversation: int, kind: str, at: int, value: str, change: Change) -> None:
         """Only people's spans are logged, so that an edit can be undone under a later model."""
-        if any(change := difference(*map(edited, versions))):
+        if any(change):
             self.store.run(
                 "INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
                 *(conversation, self.layer, self.coder, self.blind, _now()),
@@ -167,6 +197,7 @@ class Desk:
             "conversation": conversation,
             "at": at,
             **self.store.put(conversation, self.layer, old, new)._asdict(),
+            "settled": self.settled(conversation),
             "before": before,
             "revision": before + 1,
             "last": self.last,

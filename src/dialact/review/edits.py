@@ -1,5 +1,6 @@
 """The editing rules. Each takes a conversation's spans and gives new ones for the same words."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -47,7 +48,7 @@ def apply(spans: Sequence[Span], edit: Edit, coder: str, tags: Collection[str]) 
         case "unlink":
             draft.unlink(index)
         case "speaker":
-            draft.give_to(index, tidy_name(edit.value))
+            draft.give_to(index, draft.spelling(index, tidy_name(edit.value)))
     return draft.spans
 
 
@@ -56,6 +57,20 @@ def tidy_name(given: str) -> str:
     if not 0 < len(name) <= LONGEST_NAME:
         raise DialactError(f"give a name of 1 to {LONGEST_NAME} characters")
     return name
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
+
+
+def _surer(first: Span, second: Span) -> Span:
+    """The one whose act both will have. No checked act is given up for another."""
+    if first.checked and second.checked and first.act != second.act:
+        raise DialactError(
+            "these two segments are checked with different acts, and one would be lost. "
+            "Give both the same act first."
+        )
+    return max(first, second, key=lambda span: (span.checked, span.act is not None))
 
 
 @dataclass
@@ -96,16 +111,16 @@ class _Draft:
             raise DialactError(f"there is no {side} segment of this speaker's beside it to join")
         one, two = self.spans[first : first + 2]
         joined = chosen._replace(start=one.start, stop=two.stop, resumed=one.resumed)
+        surer = _surer(chosen, two if side == "next" else one)
         self.spans[first : first + 2] = [joined]
-        self.label(first, chosen.act, chosen.checked)
+        self.label(first, surer.act, surer.checked)
 
     def link(self, index: int) -> None:
         if (earlier := self.neighbour(index, -1)) is None:
             raise DialactError("this speaker has no earlier segment for it to resume")
         if earlier == index - 1:
             raise DialactError("nobody interrupts these two segments. Join them instead.")
-        pieces = self.spans[earlier], self.spans[index]
-        surer = max(pieces, key=lambda span: (span.checked, span.act is not None))
+        surer = _surer(self.spans[earlier], self.spans[index])
         self.spans[index] = self.spans[index]._replace(resumed=True)
         self.label(index, surer.act, surer.checked)
 
@@ -113,6 +128,12 @@ class _Draft:
         if index is not None and self.spans[index].resumed:
             self.change(index)
             self.spans[index] = self.spans[index]._replace(resumed=False)
+
+    def spelling(self, index: int, name: str) -> str:
+        """As the other segments spell this speaker, if it differs only in capitals."""
+        known = dict.fromkeys(s.speaker for s in self.spans if s is not self.spans[index])
+        alike = (other for other in known if _plain(other) == _plain(name))
+        return name if name in known else next(alike, name)
 
     def give_to(self, index: int, speaker: str) -> None:
         """No act may run through a segment that has changed hands."""

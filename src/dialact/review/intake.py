@@ -1,7 +1,6 @@
 """Brings a workspace up to date with its folder, its tag set and its model."""
 
-import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,13 +13,22 @@ from dialact.core.tagsets import TAGSETS, TagSet, get_tagset
 from dialact.formats.source import Options
 from dialact.formats.transcript import Transcript, open_transcript
 from dialact.review import codebook
+from dialact.review.files import (
+    Renames,
+    digest_of,
+    follow,
+    free_name,
+    has_edits,
+    reading_of,
+    stamp_of,
+)
 from dialact.review.proposals import Proposer
-from dialact.review.results import reading_of
 from dialact.review.spans import FILE, overlay
 from dialact.review.store import PROPOSED, Store, packed
 from dialact.review.texts import Text
 
 Thing = TypeVar("Thing")
+Tell = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -35,12 +43,18 @@ class Choices:
     threads: int = 1
 
 
-def update(store: Store, names: Sequence[str], choices: Choices) -> None:
-    """`names` are the paths of the transcripts under the workspace's folder."""
-    folder = store.path.parent
+def update(store: Store, names: Sequence[str], choices: Choices, tell: Tell = warn) -> None:
+    """`names` are the paths of the transcripts under the workspace's folder.
+
+    `tell` hears of each file that is left out, or that the workspace has in an older form.
+    """
+    folder, before = store.path.parent, store.setting("tagset")
+    store.upgrade()
     own = codebook.read_codebook(choices.codebook) if choices.codebook else None
     book = _within(choices.codebook, folder) if choices.codebook else store.setting("codebook")
     names = [name for name in names if name != book]
+    if moves := Renames(store).among([name for name in names if _is_text(name)]):
+        follow(store, moves)
     reading = store.setting("reading")
     if choices.reading or not reading:
         given = choices.reading or Options()
@@ -50,7 +64,7 @@ def update(store: Store, names: Sequence[str], choices: Choices) -> None:
         name: "" if choices.reading and how != packed(reading) else stamp
         for name, stamp, how in known
     }
-    fresh = dict(_read(folder, names, stamps, reading_of(reading)))
+    fresh = dict(_read(folder, names, stamps, reading_of(reading), tell))
     if not (fresh or stamps):
         raise DialactError(f"{folder} holds no transcript that dialact can read")
     tagset = own or _tagset(store, fresh.values(), choices)
@@ -60,6 +74,11 @@ def update(store: Store, names: Sequence[str], choices: Choices) -> None:
     proposer = _proposer(store, tagset, keep, choices) if fresh or chosen else None
     with store.transaction(write=bool(proposer)):
         if proposer:
+            if packed(store.setting("tagset")) not in map(packed, (before, asdict(tagset))):
+                raise DialactError(
+                    f"another dialact review has just given {store.path} the tag set "
+                    f"{store.tagset.name}. Start again, to use that or to change it."
+                )
             _check_in_use(store, tagset)
             store.remember("tagset", asdict(tagset))
             store.remember("model", portable(proposer.folder))
@@ -69,13 +88,13 @@ def update(store: Store, names: Sequence[str], choices: Choices) -> None:
             store.remember("retagging", chosen)
     for name in stamps.keys() - names if names else ():
         with store.transaction(write=True):
-            _forget(store, name, "is gone")
+            _forget(store, name, "is gone", tell)
     if proposer:
         if chosen:
             retag(store, proposer)
             store.remember("retagging", False)
         for name, transcript in _counted(list(fresh.items()), "Tagging"):
-            _add(store, name, transcript, reading, proposer)
+            _add(store, name, transcript, reading, proposer, tell)
     if not store.one("SELECT count(*) FROM conversations"):
         raise DialactError(f"none of the transcripts in {folder} could be taken in")
 
@@ -89,24 +108,22 @@ def _counted(things: Sequence[Thing], doing: str) -> Iterable[Thing]:
     return tqdm(things, desc=doing, unit=" transcripts", delay=2, leave=False, disable=None)
 
 
-def _stamp(path: Path) -> str:
-    status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns}"
+def _is_text(name: str) -> bool:
+    return name.encode(errors="replace").decode() == name
 
 
 def _read(
-    folder: Path, names: Sequence[str], stamps: dict[str, str], reading: Options
+    folder: Path, names: Sequence[str], stamps: dict[str, str], reading: Options, tell: Tell
 ) -> Iterator[tuple[str, Transcript]]:
     """The new and changed files. One that cannot be read does not hold up the others."""
     for name in _counted(names, "Reading"):
         try:
-            name.encode()
-            if stamps.get(name) != _stamp(folder / name):
+            if not _is_text(name):
+                tell(f"left out {name!r}, whose name is not UTF-8. Rename it.")
+            elif stamps.get(name) != stamp_of(folder / name):
                 yield name, open_transcript(folder / name, reading)
-        except UnicodeEncodeError:
-            warn(f"left out {name!r}, whose name is not UTF-8. Rename it.")
         except (DialactError, OSError) as error:
-            warn(f"left out {error}")
+            tell(f"left out {error}")
 
 
 def _tagset(store: Store, transcripts: Iterable[Transcript], choices: Choices) -> TagSet:
@@ -163,12 +180,10 @@ def _check_in_use(store: Store, tagset: TagSet) -> None:
         )
 
 
-def _forget(store: Store, name: str, why: str) -> bool:
+def _forget(store: Store, name: str, why: str, tell: Tell) -> bool:
     """Remove a file's conversations, unless someone has worked on them."""
-    worked_on = """SELECT 1 FROM edits JOIN conversations ON conversations.id = conversation
-        WHERE file = ? AND undone_by IS NULL LIMIT 1"""
-    if store.one(worked_on, name):
-        warn(
+    if has_edits(store, name):
+        tell(
             f"{store.path.parent / name} {why}. It has edits, so the workspace keeps the words as "
             "they were. To review another version, save that under a new name."
         )
@@ -178,32 +193,37 @@ def _forget(store: Store, name: str, why: str) -> bool:
 
 
 def _add(
-    store: Store, name: str, transcript: Transcript, reading: dict[str, Any], proposer: Proposer
+    store: Store,
+    name: str,
+    transcript: Transcript,
+    reading: dict[str, Any],
+    proposer: Proposer,
+    tell: Tell,
 ) -> None:
-    tagset, stamp = store.tagset, _stamp(store.path.parent / name)
-    conversations = list(transcript)
-    records = packed([list(conversation.records()) for conversation in conversations])
-    digest = hashlib.sha256(records.encode()).hexdigest()
-    same = "UPDATE files SET stamp = ?, reading = ? WHERE path = ? AND digest = ?"
-    with store.transaction(write=True):
-        store.run(same, stamp, packed(reading), name, digest)
-        if store.one("SELECT changes()"):
-            return
+    tagset, stamp, digest = store.tagset, stamp_of(store.path.parent / name), digest_of(transcript)
+
+    def is_there() -> bool:
+        same = "UPDATE files SET stamp = ?, reading = ? WHERE path = ? AND digest = ?"
+        with store.transaction(write=True):
+            store.run(same, stamp, packed(reading), name, digest)
+            return bool(store.one("SELECT changes()"))
+
+    if is_there():
+        return
     if foreign := sorted(codebook.acts_of(transcript.rows) - tagset.names.keys()):
-        warn(
+        tell(
             f"left out {transcript.name}: its acts {foreign!r:.100} are not in the tag set "
             f"{tagset.name}. Give a --codebook that has them, or take them out of the file."
         )
         return
+    conversations = list(transcript)
     proposals = list(map(proposer.start, conversations))  # slow, so not while others must wait
     with store.transaction(write=True):
-        if not _forget(store, name, "has changed"):
+        if is_there() or not _forget(store, name, "has changed", tell):  # another start may add it
             return
         store.run("INSERT INTO files VALUES (?, ?, ?, ?)", name, stamp, digest, packed(reading))
         for conversation, spans in zip(conversations, proposals, strict=True):
-            id = conversation.id.encode(errors="backslashreplace").decode()
-            while store.one("SELECT 1 FROM conversations WHERE name = ?", id):
-                id = f"{name}: {id}"
+            id = free_name(store, name, conversation.id)
             store.add(name, id, proposer.key, Text.of(conversation), spans)
 
 

@@ -54,8 +54,8 @@ def read_labels(
     There, every word needs an act unless it may be `partly` labelled.
     """
     if file := workspace_at(Path(path)):
-        with Store(file) as store, store.transaction():
-            results = Results(store)
+        with Store(file) as store, store.snapshot() as snapshot:
+            results = Results(snapshot)
             for doubt in results.doubts():
                 warn(doubt)
             return [only(conversation, is_checked) for conversation in results]

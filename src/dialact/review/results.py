@@ -1,25 +1,23 @@
 """A workspace's conversations with their acts, and those written to files."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
-from json import loads
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.formats import writers
 from dialact.formats.replacing import Outputs
-from dialact.formats.source import Options, Source
-from dialact.formats.transcript import Transcript, parse_transcript
-from dialact.review.settling import combined, layers_of, unsettled
-from dialact.review.spans import Span, lot
+from dialact.formats.transcript import Transcript
+from dialact.review.files import former_files, reread
+from dialact.review.settling import combined, unsettled
+from dialact.review.spans import BEYOND_EVERY_LOT, Span, lot
 from dialact.review.store import PROPOSED, SETTLED, Store
 from dialact.review.texts import labelled
+from dialact.review.versions import versions_of
 
-_BEYOND_EVERY_LOT = 2**63
+_RECORDS = [writers.OUTPUTS[name] for name in writers.RECORDS]
 
 
 def coders(store: Store) -> list[str]:
@@ -28,12 +26,11 @@ def coders(store: Store) -> list[str]:
     return [name for (name,) in store.run(query, SETTLED)]
 
 
-def reading_of(fields: dict[str, Any]) -> Options:
-    return replace(Options(**fields), rttm=Path(fields["rttm"]) if fields["rttm"] else None)
-
-
 class Results:
-    """One coder's version, or without a name everyone's together. Use it in one transaction."""
+    """One coder's version, or without a name everyone's together.
+
+    Use it in one transaction or, if that would be long, on a snapshot.
+    """
 
     def __init__(self, store: Store, coder: str | None = None) -> None:
         self.store, self.tagset = store, store.tagset
@@ -49,30 +46,33 @@ class Results:
     def spans(self, id: int) -> list[Span]:
         if self.coder:
             return self.store.current(id, self.coder)
-        return combined(self.store.spans(id, PROPOSED), layers_of(self.store, id))
+        return combined(versions_of(self.store, id))
 
     def conversation(self, id: int, sampled: bool = True) -> Conversation:
         """`sampled` marks the random sample, for which all conversations must be read."""
-        store, below = self.store, self._sampled_below if sampled else None
+        store, lot_of = self.store, self._lots(id)
+        in_sample = (lambda span: lot_of(span) < self._sampled_below) if sampled else None
         start = store.start(id, self.coder or PROPOSED)
         name, text = store.name(id), store.text(id)
-        return labelled(name, text, self.spans(id), start, self.tagset, below)
+        return labelled(name, text, self.spans(id), start, self.tagset, in_sample)
 
     def own(self, id: int) -> Conversation:
         """Only what was checked here counts as checked, and not what came with the file."""
         spans = [span if span.by else span._replace(checked=False) for span in self.spans(id)]
         return labelled(self.names[id], self.store.text(id), spans, spans, self.tagset)
 
+    def _lots(self, id: int) -> Callable[[Span], int]:
+        return partial(lot, self.store.first_name(id), proposed=self.store.spans(id, PROPOSED))
+
     @cached_property
     def _sampled_below(self) -> int:
         """All before the first unchecked segment of the random order is a fair sample."""
         lots = (
-            lot(name, span.start)
-            for id, name in self.names.items()
-            for span in self.spans(id)
-            if not span.checked
+            place
+            for id in self.names
+            for place in map(self._lots(id), (s for s in self.spans(id) if not s.checked))
         )
-        return min(lots, default=_BEYOND_EVERY_LOT)
+        return min(lots, default=BEYOND_EVERY_LOT)
 
     def doubts(self) -> Iterator[str]:
         if not self.coder and (count := sum(1 for _ in unsettled(self.store))):
@@ -88,11 +88,10 @@ class Results:
         stems = Counter(str(PurePosixPath(name).with_suffix("")).casefold() for name, _ in files)
         with Outputs(folder, overwrite) as outputs:
             for name, reading in files:
-                ids = store.run("SELECT id FROM conversations WHERE file = ? ORDER BY id", name)
-                conversations = [self.conversation(id) for (id,) in ids]
+                conversations = list(map(self.conversation, store.conversations(name)))
                 kind = format
                 if kind is None:
-                    transcript = self._reread(name, reading)
+                    transcript = reread(store, name, reading)
                     obstacle = _obstacle(transcript, conversations)
                     if transcript and transcript.originals[0].annotate and not obstacle:
                         target = outputs.add(self._outside(folder / name))
@@ -105,19 +104,26 @@ class Results:
                 stem = name if stems[stem.casefold()] > 1 else stem
                 target = self._outside(folder / (stem + writers.OUTPUTS[kind].suffix))
                 writers.write(conversations, kind, outputs.add(target))
+            for name in (*dict(files), *former_files(store)):
+                for copy in _exported_as(name):
+                    if not self._is_inside(folder / copy):
+                        outputs.supersede(folder / copy)
         return notes
 
-    def _reread(self, name: str, reading: str) -> Transcript | None:
-        source = Source(self.store.path.parent / name, reading_of(loads(reading)))
-        try:
-            return parse_transcript(source, name)
-        except DialactError:
-            return None
+    def _is_inside(self, target: Path) -> bool:
+        return target.resolve().is_relative_to(self.store.path.parent.resolve())
 
     def _outside(self, target: Path) -> Path:
-        if target.resolve().is_relative_to(folder := self.store.path.parent.resolve()):
+        if self._is_inside(target):
+            folder = self.store.path.parent.resolve()
             raise DialactError(f"{target} is inside {folder}. Export to a folder outside it.")
         return target
+
+
+def _exported_as(name: str) -> list[str]:
+    """Every name that an export can give to this file."""
+    stems = name, str(PurePosixPath(name).with_suffix(""))
+    return [name, *(s + output.suffix for s in stems for output in _RECORDS)]
 
 
 def _obstacle(transcript: Transcript | None, conversations: Sequence[Conversation]) -> str | None:

@@ -1,19 +1,18 @@
 """Where coders disagree, and the one version that results from all their work."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from dialact.review.spans import Span, edited, index_at, overlay
+from dialact.review.spans import Span, index_at, overlapping, overlay, with_acts
 from dialact.review.store import PROPOSED, SETTLED, Store
-
-Layers = Mapping[str, Sequence[Span]]
+from dialact.review.versions import Versions, differ, versions_of, words_of
 
 _CONTEXT = 15  # words
 
 
 class Dispute(NamedTuple):
-    """Overlapping segments that different coders have checked, and that are not the same."""
+    """Overlapping segments that different coders have checked or changed, and that differ."""
 
     start: int
     stop: int
@@ -21,53 +20,39 @@ class Dispute(NamedTuple):
     pending: int | None  # the first of the shared words that is not settled
 
 
-def layers_of(store: Store, conversation: int) -> dict[str, list[Span]]:
-    """The spans that people have edited, by layer."""
-    return {name: edited(store.spans(conversation, name)) for name in store.layers(conversation)}
-
-
-def disputes(layers: Layers) -> Iterator[Dispute]:
-    settled = set(_words(span for span in layers.get(SETTLED, ()) if span.checked))
-    checked = sorted(
-        (span.start, coder, span)
-        for coder, spans in layers.items()
-        for span in spans
-        if span.checked and coder != SETTLED
-    )
+def disputes(versions: Versions) -> Iterator[Dispute]:
+    settled = set(words_of(span for span in versions.settled if span.checked))
+    stated = sorted((s.start, layer, s) for layer, spans in versions.stated.items() for s in spans)
     groups: list[list[tuple[str, Span]]] = []
     stop = 0
-    for start, coder, span in checked:
+    for start, layer, span in stated:
         if start >= stop:
             groups.append([])
-        groups[-1].append((coder, span))
+        groups[-1].append((layer, span))
         stop = max(stop, span.stop)
     for group in groups:
-        spans = [span for _, span in group]
-        if len({(s.start, s.stop, s.speaker, s.act, s.resumed) for s in spans}) > 1:
-            versions: dict[str, list[Span]] = {}
-            for coder, span in sorted(group):
-                versions.setdefault(coder, []).append(span)
-            shared = {word for word, coders in Counter(_words(spans)).items() if coders > 1}
+        if differ(*(spans := [span for _, span in group])):
+            sides: dict[str, list[Span]] = {}
+            for layer, span in sorted(group):
+                sides.setdefault(layer, []).append(span)
+            shared = {word for word, coders in Counter(words_of(spans)).items() if coders > 1}
             pending = min(shared - settled, default=None)
-            yield Dispute(spans[0].start, max(s.stop for s in spans), versions, pending)
+            yield Dispute(spans[0].start, max(s.stop for s in spans), sides, pending)
 
 
-def combined(proposed: Sequence[Span], layers: Layers) -> list[Span]:
+def combined(versions: Versions) -> list[Span]:
     """What was settled, then what was checked without dispute, then any other edit."""
-    disputed = {s for d in disputes(layers) for spans in d.versions.values() for s in spans}
-    offered = [
-        (not span.checked, layer != SETTLED, span)
-        for layer, spans in layers.items()
-        for span in spans
-        if layer == SETTLED or span not in disputed
-    ]
+    disputed = {s for d in disputes(versions) for spans in d.versions.values() for s in spans}
+    stated = (span for spans in versions.stated.values() for span in spans)
+    offered = *versions.settled, *(s for s in stated if not (s.checked and s in disputed))
     taken: set[int] = set()
     kept = []
-    for *_, span in sorted(offered, key=lambda offer: offer[:2]):
+    for span in sorted((*offered, *versions.touched), key=lambda span: not span.checked):
         if taken.isdisjoint(words := range(span.start, span.stop)):
             taken.update(words)
             kept.append(span)
-    spans, latest = overlay(proposed, kept), dict[str, str | None]()
+    spans = list(with_acts(overlay(versions.proposed, kept), versions.proposed))
+    latest: dict[str, str | None] = {}
     for index, span in enumerate(spans):  # the pieces of an act may have come from two people
         if span.by and span.resumed and latest.get(span.speaker, span.act) != span.act:
             spans[index] = span._replace(resumed=False)
@@ -75,11 +60,25 @@ def combined(proposed: Sequence[Span], layers: Layers) -> list[Span]:
     return spans
 
 
+def version_of(store: Store, conversation: int, layer: str, words: range) -> Iterator[Span]:
+    """A layer's side of a dispute. Where it checked no act, that of the others counts."""
+    versions = versions_of(store, conversation)
+    if not any(span.start in words for span in versions.stated.get(layer, ())):
+        return
+    own = overlapping(Span(words.start, words.stop, ""), store.current(conversation, layer))
+    checked = [s for spans in versions.stated.values() for s in spans if s.checked]
+    for span in with_acts((s._replace(by=layer) for s in own), versions.proposed):
+        span = span._replace(start=max(span.start, words.start), stop=min(span.stop, words.stop))
+        acts = {other.act for other in checked if other[:2] == span[:2]}
+        if not span.checked and len(acts) == 1:
+            span = span._replace(act=acts.pop(), confidence=None, checked=True)
+        yield span
+
+
 def unsettled(store: Store) -> Iterator[tuple[int, Dispute]]:
-    query = """SELECT conversation FROM layers WHERE layer NOT IN (?, ?)
-        GROUP BY conversation HAVING count(*) > 1"""
-    for (conversation,) in store.run(query, PROPOSED, SETTLED):
-        found = disputes(layers_of(store, conversation))
+    query = "SELECT conversation FROM layers WHERE layer != ? GROUP BY 1 HAVING count(*) > 1"
+    for (conversation,) in store.run(query, PROPOSED):
+        found = disputes(versions_of(store, conversation))
         yield from ((conversation, dispute) for dispute in found if dispute.pending is not None)
 
 
@@ -110,7 +109,3 @@ def listing(store: Store, most: int) -> dict[str, Any]:
             for id, (start, stop, versions, pending) in found[:most]
         ]
     return {"total": len(found), "disputes": shown}
-
-
-def _words(spans: Iterable[Span]) -> Iterator[int]:
-    return (word for span in spans for word in range(span.start, span.stop))

@@ -8,6 +8,7 @@ from operator import is_
 from typing import Any, NamedTuple
 
 FILE = ""  # in place of a coder's name, for a label that came with the transcript
+BEYOND_EVERY_LOT = 2**62
 
 
 class Span(NamedTuple):
@@ -44,9 +45,15 @@ def index_at(spans: Sequence[Span], word: int) -> int:
     return bisect_right(spans, word, key=lambda span: span.start) - 1
 
 
+def overlapping(span: Span, others: Sequence[Span]) -> list[Span]:
+    """The others are in order, and may have gaps between them."""
+    first, last = (index_at(others, word) for word in (span.start, span.stop - 1))
+    return [other for other in others[max(first, 0) : last + 1] if other.stop > span.start]
+
+
 def most_of(span: Span, others: Sequence[Span]) -> Span:
     """Of the others, the one that has most of this span's words."""
-    near = others[index_at(others, span.start) : index_at(others, span.stop - 1) + 1]
+    near = overlapping(span, others)
     return max(near, key=lambda other: min(other.stop, span.stop) - max(other.start, span.start))
 
 
@@ -107,7 +114,27 @@ def guessed_again(own: Iterable[Span], proposed: Sequence[Span]) -> Iterator[Spa
         yield span._replace(guesses=source.guesses)
 
 
-def lot(conversation: str, start: int) -> int:
-    """A segment's place in the random order, which is the same for every coder and machine."""
-    key = f"{conversation}\n{start}".encode()
-    return int.from_bytes(hashlib.blake2b(key, digest_size=6).digest())
+def with_acts(spans: Iterable[Span], proposed: Sequence[Span]) -> Iterator[Span]:
+    """What a blind coder has cut or moved, but not coded, takes the proposed act."""
+    latest: dict[str, str | None] = {}
+    for span in spans:
+        if span.by and span.act is None:
+            source = most_of(span, proposed)
+            act = (latest.get(span.speaker) if span.resumed else None) or source.act
+            if (*span[:2], act) == (*source[:2], source.act):
+                by = source.by if source.checked else span.by
+                span = source._replace(speaker=span.speaker, resumed=span.resumed, by=by)
+            span = span._replace(act=act)
+        latest[span.speaker] = span.act
+        yield span
+
+
+def lot(conversation: str, span: Span, proposed: Sequence[Span]) -> int:
+    """A segment's place in the random order, which is the same for every coder and machine.
+
+    What a person cuts from a proposed segment, or joins to it, comes up with that segment.
+    """
+    sources = overlapping(span, proposed) if span.by else []
+    starts = {span.start, *(source.start for source in sources)}
+    keys = (f"{conversation}\n{start}".encode() for start in starts)
+    return min(int.from_bytes(hashlib.blake2b(key, digest_size=6).digest()) for key in keys)

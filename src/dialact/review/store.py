@@ -1,5 +1,6 @@
 """Reads and writes a workspace's texts and layers."""
 
+import copy
 import json
 import sqlite3
 import threading
@@ -11,7 +12,7 @@ from typing import Any, Self
 from dialact.core.errors import DialactError
 from dialact.core.tagsets import TagSet
 from dialact.review.codebook import parse_tagset
-from dialact.review.schema import APPLICATION, FORMAT_VERSION
+from dialact.review.schema import APPLICATION, BY_CONVERSATION, FORMAT_VERSION, connect
 from dialact.review.spans import (
     Change,
     Span,
@@ -28,7 +29,6 @@ from dialact.review.texts import Text
 PROPOSED, SETTLED = "", "(settled)"
 
 _RECENT = 8  # versions of layers that stay in memory
-_PATIENCE = 10  # seconds, while another process writes
 # As `blinded`, but fast enough for the first edit of a long transcript.
 _BLINDED = """0, NULL, lot, json_set(
     span, '$[3]', NULL, '$[4]', NULL, '$[6]', json('false'), '$[7]', NULL, '$[8]', json('[]'))"""
@@ -43,11 +43,7 @@ class Store:
         self.path, self._lock = path, threading.RLock()
         self._recent: dict[tuple[int, str, int], list[Span]] = {}  # with the layer's revision
         with self._explained():
-            address = f"{path.resolve().as_uri()}?mode=rw"
-            self._db = sqlite3.connect(
-                address, _PATIENCE, isolation_level=None, check_same_thread=False, uri=True
-            )
-            self._db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA")
+            self._db = connect(path)
         if self.one("PRAGMA application_id") != APPLICATION:
             raise DialactError(f"{path} is not a dialact workspace. Move it away, or name another.")
         if (version := self.one("PRAGMA user_version")) > FORMAT_VERSION:
@@ -64,6 +60,28 @@ class Store:
 
     def close(self) -> None:
         self._db.close()
+
+    def snapshot(self) -> Self:
+        """A private copy for long reading, which in the file itself would hold up every edit."""
+        with self._lock, self._explained():
+            twin = copy.copy(self)
+            twin._lock, twin._recent = threading.RLock(), {}
+            twin._db = sqlite3.connect("", isolation_level=None)  # a file that removes itself
+            with self.transaction():
+                self.one("PRAGMA schema_version")  # a backup would wait for the lock for ever
+                self._db.backup(twin._db)
+        return twin
+
+    def upgrade(self) -> None:
+        """Version 1 can be read as it is. For editing, its cut segments need their lots."""
+        if self.one("PRAGMA user_version") == FORMAT_VERSION:
+            return
+        with self.transaction(write=True):
+            if self.one("PRAGMA user_version") < FORMAT_VERSION:
+                self.run(BY_CONVERSATION)
+                for own in self.run("SELECT conversation, layer FROM layers WHERE layer != ''"):
+                    self._draw_again(*own)
+                self.run(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -117,6 +135,14 @@ class Store:
         if name is None:
             raise DialactError("this transcript is no longer in the workspace. Reload the page.")
         return name
+
+    def first_name(self, conversation: int) -> str:
+        """The name that draws its lots, so that renaming it keeps the random sample."""
+        return self.setting(f"first name of {conversation}") or self.name(conversation)
+
+    def conversations(self, file: str) -> list[int]:
+        query = "SELECT id FROM conversations WHERE file = ? ORDER BY id"
+        return [id for (id,) in self.run(query, file)]
 
     def add(self, file: str, name: str, model: str, text: Text, spans: Sequence[Span]) -> None:
         self.run("INSERT INTO conversations VALUES (NULL, ?, ?, ?)", file, name, model)
@@ -179,7 +205,8 @@ class Store:
         self, conversation: int, layer: str, old: Sequence[Span], new: Sequence[Span]
     ) -> Change:
         """Replace a layer's current spans, writing only those that differ."""
-        name, change = self.name(conversation), difference(old, new)
+        name, change = self.first_name(conversation), difference(old, new)
+        proposed = new if layer == PROPOSED else self.spans(conversation, PROPOSED)
         revision = self.revision(conversation, layer) + 1
         begins = layer not in (PROPOSED, *self.layers(conversation))
         self.run(
@@ -202,8 +229,9 @@ class Store:
         self._db.executemany(
             "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?)",
             (
-                (layer, conversation, s.start, s.checked, s.confidence, lot(name, s[0]), packed(s))
+                (layer, conversation, s.start, s.checked, s.confidence, place, packed(s))
                 for s in change.added
+                for place in [lot(name, s, proposed)]
             ),
         )
         self._keep((conversation, layer, revision), list(new))
@@ -213,3 +241,13 @@ class Store:
         """Keep a layer's edits, and take all the rest afresh from where it starts."""
         old, start = self.spans(conversation, layer), self.start(conversation, layer)
         self.put(conversation, layer, old, overlay(start, guessed_again(edited(old), start)))
+        self._draw_again(conversation, layer)
+
+    def _draw_again(self, conversation: int, layer: str) -> None:
+        """The lots of people's spans depend on the proposed ones."""
+        name, proposed = self.first_name(conversation), self.spans(conversation, PROPOSED)
+        own = edited(self.spans(conversation, layer))
+        self._db.executemany(
+            "UPDATE spans SET lot = ? WHERE layer = ? AND conversation = ? AND start = ?",
+            ((lot(name, span, proposed), layer, conversation, span.start) for span in own),
+        )

@@ -1,6 +1,6 @@
 """A conversation's words as JSON can hold them, and the way back to labelled segments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
@@ -9,7 +9,7 @@ from dialact.core.conversation import Conversation, Segment
 from dialact.core.extra import inherited, joined
 from dialact.core.tagsets import GROUPS, TagSet
 from dialact.core.words import Word, estimate
-from dialact.review.spans import Span, index_at, lot, most_of
+from dialact.review.spans import Span, index_at, most_of
 
 _OF_THE_MODEL = "model_act", "model_confidence"
 
@@ -64,11 +64,11 @@ def labelled(
     spans: Sequence[Span],
     proposed: Sequence[Span],
     tagset: TagSet,
-    sampled_below: int | None = None,
+    in_sample: Callable[[Span], bool] | None = None,
 ) -> Conversation:
     """The segments with their rows' columns, and the fields that say who chose each act.
 
-    `proposed` is what the coders started from. Lots below `sampled_below` are the random sample.
+    `proposed` is what the coders started from. `in_sample` knows the random sample.
     """
     rows, names, groups = text.row_spans(), tagset.names, tagset.groups
     extras = [extra for *_, extra in text.rows]
@@ -80,8 +80,8 @@ def labelled(
         extra = {**joined(kept[first : last + 1]), "checked": span.checked, "tagset": tagset.name}
         if span.checked:
             extra |= _provenance(span, most_of(span, proposed), extras[first])
-            if sampled_below is not None:
-                extra["checked_sample"] = lot(name, span.start) < sampled_below
+            if in_sample:
+                extra["checked_sample"] = in_sample(span)
         if linked:  # it counts segments, so cuts and joins move it
             to = extras[first].get("responds_to") if rows[first].start == span.start else None
             known = type(to) is int and 0 <= to < len(rows)

@@ -3,6 +3,7 @@
 import io
 import shutil
 import zipfile
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,7 +34,10 @@ class Joining:
     blind: bool | None = None
 
 
-def create_app(store: Store, coder: str | None = None, all_blind: bool = False) -> FastAPI:
+def create_app(
+    store: Store, coder: str | None = None, all_blind: bool = False, left_out: Sequence[str] = ()
+) -> FastAPI:
+    """`left_out` has a message for each file that the workspace lacks, or has in an older form."""
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
     title = store.path.resolve().parent.name
 
@@ -51,8 +55,8 @@ def create_app(store: Store, coder: str | None = None, all_blind: bool = False) 
         desk = sign_in(store, coder, all_blind or None)
         return desk.settling() if settling else desk
 
-    def results_for(desk: Desk, everyones: bool) -> Results:
-        return Results(store, None if everyones and desk.settling() else desk.coder)
+    def whose(desk: Desk, everyones: bool) -> str | None:
+        return None if everyones and desk.settling() else desk.coder
 
     At = Annotated[Desk, Depends(desk_of)]
 
@@ -65,6 +69,7 @@ def create_app(store: Store, coder: str | None = None, all_blind: bool = False) 
             "coders": [name for (name,) in store.run("SELECT name FROM coders ORDER BY name")],
             "coder": coder,
             "allBlind": all_blind,
+            "leftOut": left_out,
         }
         html = editing_page(f"{title}: review", "review", data, "disputes.js")
         return HTMLResponse(html, headers={"x-frame-options": "DENY", "cache-control": "no-store"})
@@ -85,6 +90,10 @@ def create_app(store: Store, coder: str | None = None, all_blind: bool = False) 
     @app.get("/api/queue")
     def queue(desk: At, order: Order, size: Count) -> Response:
         return as_json(desk.queue(order, size))
+
+    @app.get("/api/sampled")
+    def sampled(desk: At) -> Response:
+        return as_json(desk.sampled())
 
     @app.post("/api/edit")
     def make_edit(desk: At, conversation: Number, revision: Number, edit: Edit) -> Response:
@@ -112,14 +121,14 @@ def create_app(store: Store, coder: str | None = None, all_blind: bool = False) 
     @app.get("/api/records")
     def records(desk: At, conversation: Count, settling: bool = False) -> Response:
         with store.transaction():
-            found = results_for(desk, settling).conversation(conversation, sampled=False)
+            found = Results(store, whose(desk, settling)).conversation(conversation, sampled=False)
         return as_json(list(found.records()))
 
     @app.get("/api/export")
     def export(desk: At, everyones: bool, format: Literal["jsonl"] | None = None) -> Response:
         with TemporaryDirectory() as scratch, zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
-            with store.transaction():
-                notes = results_for(desk, everyones).export(Path(scratch), format)
+            with store.snapshot() as snapshot:
+                notes = Results(snapshot, whose(desk, everyones)).export(Path(scratch), format)
             shutil.rmtree(scratch / STATE)
             for path in sorted(Path(scratch).rglob("*")):
                 archive.write(path, path.relative_to(scratch), zipfile.ZIP_DEFLATED)
