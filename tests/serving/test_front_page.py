@@ -189,3 +189,23 @@ def test_a_damaged_draft_is_refused(client):
 )
 def test_messages_lose_their_advice_about_flags(message, kept):
     assert without_flags(message) == f"{kept} The dialact command has more ways to read it."
+
+
+def test_two_tabs_save_edits_to_different_segments(front):
+    open_tea(front)
+    other = front.context.new_page()
+    other.goto(front.url)
+    shown(other)
+    press(front, *"apol", "Enter")
+    press(other, "Alt+ArrowUp", *"opin", "Enter")
+    assert shown(other)[1:3] == ["Opinion", "Apology"]
+
+
+def test_back_leads_to_the_list_and_forward_to_the_draft(front):
+    open_tea(front)
+    press(front, *"apol", "Enter", "Alt+w", *"ann", "Enter")
+    front.go_back()
+    expect(front.locator("#drafts")).to_contain_text("1 of 5")
+    front.go_forward()
+    expect(front.locator("#home")).to_be_hidden()
+    assert (shown(front)[2], shown(front, "by")[1]) == ("Apology", "Ann")

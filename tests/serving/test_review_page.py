@@ -8,7 +8,7 @@ import pytest
 from fastapi.responses import PlainTextResponse
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
-from reviewing import edit, opened, press, review, shown, study, write_records
+from reviewing import current, edit, opened, press, review, shown, study, write_records
 
 from dialact.review.desk import sign_in
 from dialact.serving.local import OnlyLocal
@@ -24,10 +24,6 @@ def url(tmp_path_factory):
     write_records(folder / "very long.jsonl", rows, conversation=MARKUP)
     with review(folder) as process:
         yield process.url
-
-
-def current(page):
-    return page.locator("#desk-rows [aria-current] .text")
 
 
 def test_no_saved_edit_is_lost_to_a_reload_a_closed_browser_or_sigkill(browser, page, tmp_path):
@@ -191,7 +187,7 @@ def test_enter_tries_the_same_edit_again_after_a_failure(page, url, keys, part, 
     page.goto(url + TEA + "Again")
     shown(page)
     page.route("**/api/edit?*", lambda route: route.abort(), times=1)
-    press(page, *keys) if keys else page.locator("#desk-options li", has_text=saved).click()
+    press(page, *keys) if keys else page.locator("#desk-options li", has_text=saved).dblclick()
     expect(page.locator("#message")).to_contain_text("does not answer")
     press(page, "Enter")
     assert shown(page, part)[0] == saved

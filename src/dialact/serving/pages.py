@@ -9,7 +9,16 @@ from fastapi import Response
 from dialact.report.page import page
 
 _ASSETS = Path(__file__).with_name("assets")
-_EDITOR = ("editor.css", "talk.js", "picker.js", "rows.js", "panel.js", "editor.js")
+_EDITOR = (
+    "editor.css",
+    "talk.js",
+    "turns.js",
+    "picker.js",
+    "speakers.js",
+    "rows.js",
+    "panel.js",
+    "editor.js",
+)
 
 _FLAGS = "column|input-format|tier|speaker|merge|pair|rttm|encoding"
 _FLAG = rf"(?:--(?:{_FLAGS})\b|dialact inspect)"

@@ -106,12 +106,11 @@ async function adoptOldDraft() {
   localStorage.removeItem(OLD_DRAFT);
 }
 
-async function startFront() {
-  const { draft, conversation, at, order } = pagePlace.read();
+async function showPlace({ draft, conversation, at, order, report }) {
   if (!draft) await showDrafts();
   await loadTagsets();
   await adoptOldDraft();
-  if (Number(draft)) await openDraft(Number(draft), order, { conversation: Number(conversation), at: Number(at) });
+  if (Number(draft)) await openDraft(Number(draft), order, { conversation: Number(conversation), at: Number(at), report });
   else if (byId("desk").hidden) await showDrafts();
 }
 
@@ -129,4 +128,4 @@ addEventListener("drop", (event) => {
   event.preventDefault();
   handling(() => tagChosen(event.dataTransfer.files))();
 });
-handling(startFront)();
+pagePlace.follow(showPlace, frontEditor);

@@ -2,49 +2,86 @@
 
 class SegmentPanel {
   constructor(editor) {
-    this.editor = editor;
-    this.picker = new ActPicker((act) => editor.edit("act", act, { onward: true }));
-    const on = (id, task, event = "click") => byId(`desk-${id}`).addEventListener(event, handling(task));
-    on("accept", () => this.takeMarked(true));
-    on("skip", () => editor.skip());
-    on("join-previous", () => editor.edit("join", "previous"));
-    on("join-next", () => editor.edit("join", "next"));
-    on("words", ({ target }) => target.dataset.at && this.cut(Number(target.dataset.at)));
-    on("speaker", ({ target }) => editor.edit("speaker", target.value), "change");
-    byId("desk-link").addEventListener("click", (event) => {
-      event.preventDefault(); // the box shows what is saved
-      handling(() => editor.edit(this.span.resumed ? "unlink" : "link"))(event);
-    });
+    const { turns } = (this.editor = editor);
+    const mark = (act) => {
+      this.placeCaret(null);
+      this.picker.marked = act;
+      this.picker.input.focus({ preventScroll: true });
+    };
+    this.picker = new ActPicker((act) => turns.take(() => mark(act)), () => turns.take(this.buttons.accept));
+    this.speakers = new SpeakerPicker((name) => turns.take(() => this.giveTo(name)));
+    this.buttons = {
+      accept: () => this.takeMarked(true),
+      skip: () => editor.skip(),
+      "join-previous": () => editor.edit("join", "previous"),
+      "join-next": () => editor.edit("join", "next"),
+      link: () => editor.edit(this.span.resumed ? "unlink" : "link"),
+    };
+    for (const [id, task] of Object.entries(this.buttons)) {
+      byId(`desk-${id}`).addEventListener("click", (event) => {
+        event.preventDefault(); // the check box shows what is saved
+        handling(() => turns.take(task))(event);
+      });
+    }
+    const cut = ({ target: { dataset } }) => dataset.at && editor.inThisTranscript(() => this.cut(Number(dataset.at)));
+    byId("desk-words").addEventListener("click", handling(cut));
     this.picker.input.addEventListener("input", () => this.placeCaret(null));
+    byId("desk").addEventListener("mousedown", (event) => {
+      if (!turns.busy || event.target.closest("select")) return;
+      event.preventDefault(); // the focus stays where the keys that wait were typed
+      if (event.target === this.speakers.input) turns.take(() => event.target.focus());
+    });
+    byId("desk-panel").addEventListener("beforeinput", (event) => {
+      const { inputType, data, cancelable } = event;
+      if (!(turns.busy && cancelable && /^(insert(Text|FromPaste)|deleteContentBackward)$/.test(inputType))) return;
+      event.preventDefault();
+      turns.take(() => this.type(data));
+    });
     addEventListener("keydown", (event) => {
       if (byId("desk").hidden || byId("desk-work").hidden || event.isComposing) return;
-      const task = this.taskFor(event);
-      if (!task) return;
+      if (!this.taskFor(event)) return;
       event.preventDefault();
       // A held key may move, but must not go on editing.
-      if (!event.repeat || /^(Arrow|Page)/.test(event.key)) handling(task)();
+      if (event.repeat && (turns.busy || !event.key.startsWith("Arrow"))) return;
+      turns.take(() => (this.taskFor(event) || (() => {}))()); // by then, it may mean something else
     });
   }
 
+  /** Put in text that had to wait, or without any take back a character. */
+  type(text) {
+    const input = document.activeElement === this.speakers.input ? this.speakers.input : this.picker.input;
+    const { selectionStart: start, selectionEnd: end } = input;
+    input.setRangeText(text ?? "", text === null && start === end ? Math.max(0, start - 1) : start, end, "end");
+    input.dispatchEvent(new Event("input"));
+  }
+
   taskFor({ key, code, altKey, ctrlKey, metaKey, shiftKey, target }) {
-    const { editor, picker } = this;
-    const inList = target === picker.input;
-    const typing = inList ? picker.input.value !== "" : target.id === "desk-speaker";
-    const click = (id) => () => byId(`desk-${id}`).click();
-    if (ctrlKey || metaKey) return key === "z" && !altKey && !typing && click("undo");
+    const { editor, picker, speakers } = this;
+    const inSpeakers = speakers.input === document.activeElement; // a key that waited may follow Alt+W
+    const inActs = !inSpeakers && [picker.input, speakers.input].includes(target);
+    const typing = inActs ? picker.input.value !== "" : inSpeakers;
+    const press = (id) => () => byId(`desk-${id}`).disabled || this.buttons[id]();
+    if (ctrlKey || metaKey) return key === "z" && !altKey && !typing && (() => editor.undo());
     if (altKey) {
       return {
         ArrowUp: () => editor.step(-1),
         ArrowDown: () => editor.step(1),
-        KeyN: click("skip"),
-        KeyP: click("join-previous"),
-        KeyJ: click("join-next"),
-        KeyR: click("link"),
-        KeyW: () => byId("desk-speaker").select(),
+        KeyN: press("skip"),
+        KeyP: press("join-previous"),
+        KeyJ: press("join-next"),
+        KeyR: press("link"),
+        KeyW: () => speakers.input.focus(),
       }[code];
     }
     if (key === "Escape") return () => this.reset();
-    return inList && {
+    if (inSpeakers) {
+      return {
+        ArrowUp: () => speakers.move(-1),
+        ArrowDown: () => speakers.move(1),
+        Enter: () => this.giveTo(speakers.marked),
+      }[key];
+    }
+    return inActs && {
       ArrowUp: () => picker.move(-1),
       ArrowDown: () => picker.move(1),
       ArrowLeft: !typing && (() => this.moveCaret(-1)),
@@ -53,9 +90,13 @@ class SegmentPanel {
     }[key];
   }
 
+  giveTo(speaker = this.span.speaker) {
+    return speaker === this.span.speaker ? this.reset() : this.editor.edit("speaker", speaker);
+  }
+
   takeMarked(onward) {
     const { marked } = this.picker;
-    if (marked === undefined) return tellUser("Type to find an act, or mark one with the arrow keys.");
+    if (marked === undefined) throw new NotDone("No act is marked. Type to find one, or click one.");
     return this.editor.edit(marked === this.span.act ? "accept" : "act", marked, { onward });
   }
 
@@ -65,31 +106,35 @@ class SegmentPanel {
 
   /** What is typed and marked, but not yet saved. */
   get choice() {
-    return { typed: this.picker.input.value, index: this.picker.index, caret: this.caret };
+    const { picker, speakers, caret } = this;
+    const speaker = document.activeElement === speakers.input ? speakers.marked : undefined;
+    return { typed: picker.input.value, act: picker.marked, caret, speaker };
   }
 
-  set choice({ typed, index, caret }) {
+  set choice({ typed, act, caret, speaker }) {
     this.picker.input.value = typed;
     this.picker.list();
-    this.picker.mark(index);
+    if (act !== undefined) this.picker.marked = act;
     this.placeCaret(caret);
+    if (speaker === undefined) return;
+    this.speakers.input.focus();
+    this.type(speaker);
+    this.speakers.mark(this.speakers.found.indexOf(speaker));
   }
 
   reset() {
+    byId("desk-panel").scrollTop = 0;
     this.picker.clear();
     this.placeCaret(null);
-    byId("desk-speaker").value = this.span.speaker;
     this.picker.input.focus({ preventScroll: true });
   }
 
   moveCaret(step) {
-    const { start, stop } = this.span;
-    const at = (this.caret ?? (step > 0 ? start : stop)) + step;
-    this.placeCaret(start < at && at < stop ? at : null);
+    this.placeCaret((this.caret ?? (step > 0 ? this.span.start : this.span.stop)) + step);
   }
 
   placeCaret(at) {
-    this.caret = at;
+    this.caret = this.span.start < at && at < this.span.stop ? at : null;
     byId("desk-words").querySelector(".caret")?.classList.remove("caret");
     const gap = byId("desk-words").querySelector(`[data-at="${at}"]`);
     gap?.classList.add("caret");
@@ -107,6 +152,6 @@ class SegmentPanel {
     byId("desk-join-previous").disabled = spans[index - 1]?.[2] !== speaker;
     byId("desk-join-next").disabled = spans[index + 1]?.[2] !== speaker;
     byId("desk-link").checked = resumed;
-    byId("desk-speaker").value = speaker;
+    this.speakers.offer(spans, index);
   }
 }

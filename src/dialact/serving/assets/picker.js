@@ -1,20 +1,21 @@
 // The list of acts, narrowed by typing. Nothing is saved until one is chosen.
 
 class ActPicker {
-  constructor(onChoose) {
+  /** A click only marks an act, so that its definition can be read. A double click also saves. */
+  constructor(onMark, onChoose) {
     this.input = byId("desk-act");
     this.input.addEventListener("input", () => this.list());
-    const click = ({ target }) => {
-      const option = target.closest("li");
-      if (!option) return;
-      this.mark(option.value); // it stays marked if it cannot be saved
-      return onChoose(this.marked);
-    };
+    const click = ({ target }) => target.closest("li") && onMark(this.found[target.closest("li").value].tag);
     byId("desk-options").addEventListener("click", handling(click));
+    byId("desk-options").addEventListener("dblclick", ({ target }) => target.closest("li") && onChoose());
   }
 
   get marked() {
     return this.found[this.index]?.tag;
+  }
+
+  set marked(act) {
+    this.mark(this.found.findIndex(({ tag }) => tag === act));
   }
 
   /** The segment's own act comes first, and then the model's next guesses. */
@@ -69,12 +70,14 @@ class ActPicker {
 
   mark(index) {
     const list = byId("desk-options");
-    const [option, tag] = [list.children[index], this.found[index]];
+    const [option, tag] = [markOption(this.input, list, index), this.found[index]];
     this.index = index;
-    list.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
-    option?.setAttribute("aria-selected", "true");
-    this.input.setAttribute("aria-activedescendant", option?.id ?? "");
-    requestAnimationFrame(() => (list.scrollTop = index > 0 ? option.offsetTop - list.clientHeight / 2 : 0));
+    // No further than is needed, so that the list stays still under the mouse.
+    requestAnimationFrame(() => {
+      if (index <= 0) return (list.scrollTop = 0);
+      const { offsetTop, offsetHeight } = option;
+      list.scrollTop = Math.min(offsetTop, Math.max(list.scrollTop, offsetTop + offsetHeight - list.clientHeight));
+    });
     const about = tag ? [tag.definition, " ", tag.example && h("q", {}, tag.example)] : [];
     byId("desk-definition").replaceChildren(...(this.found.length ? about : ["No act matches."]));
   }

@@ -31,6 +31,7 @@ async function startEditing(order, place, settling = false) {
     edit: ({ id, revision }, edit) => ask("edit", {}, { conversation: id, revision, edit }),
     undo: ({ last }) => ask("undo", {}, { last }),
     queue: (order, size) => (settling ? disputed() : ask("queue", { order, size })),
+    sampled: () => ask("sampled"),
     records: (conversation) => ask("records", { conversation }),
     versions: settling ? (view, span) => disputeList.versions(view, span) : undefined,
   };
@@ -76,6 +77,7 @@ function showDoor() {
   showOnly("door");
   byId("start-blind").checked = workspaceData.allBlind; // the last coder's choice is not the next one's
   byId("name").select();
+  pagePlace.write({});
 }
 
 async function exportAll(query) {
@@ -85,17 +87,24 @@ async function exportAll(query) {
   tellUser(JSON.parse(response.headers.get("x-notes")).join("\n"));
 }
 
-async function startWorkspace() {
-  const { title, coders, allBlind, workspace } = workspaceData;
+function drawWorkspace() {
+  const { title, coders, allBlind, leftOut } = workspaceData;
   byId("title").textContent = title;
   byId("coders").replaceChildren(...coders.map((value) => h("option", { value })));
   byId("blind").disabled = byId("start-blind").disabled = allBlind;
-  const { coder, conversation, at, order, settling } = pagePlace.read();
-  byId("name").value = preference(`coder.${workspace}`) ?? "";
+  byId("left-out").hidden = !leftOut.length;
+  byId("left-out").open = leftOut.length <= 5;
+  byId("left-out").querySelector("summary").textContent = `${plural(leftOut.length, "file")} left out or out of date`;
+  const item = (text) => h("li", {}, text.replace(/^left out /, ""));
+  byId("left-out").querySelector("ul").replaceChildren(...leftOut.map(item));
+}
+
+async function showPlace({ coder, conversation, at, order, settling, report }) {
+  byId("name").value = preference(`coder.${workspaceData.workspace}`) ?? "";
   if (!(coder ?? workspaceData.coder)) return showDoor(); // colleagues may share this browser
   try {
     await signIn(coder ?? workspaceData.coder);
-    if (conversation) await startEditing(order, { conversation: Number(conversation), at: at && Number(at) }, Boolean(settling));
+    if (conversation) await startEditing(order, { conversation: Number(conversation), at: at && Number(at), report }, Boolean(settling));
     else await (settling ? showDisputes() : showTranscripts());
   } catch (error) {
     await (workingCoder.name ? showTranscripts() : showDoor());
@@ -124,4 +133,5 @@ for (const [id, task] of Object.entries({
 })) {
   byId(id).addEventListener("click", handling(task));
 }
-handling(startWorkspace)();
+drawWorkspace();
+pagePlace.follow(showPlace, workspaceEditor);

@@ -1,16 +1,40 @@
 // The transcript around the chosen segment. Only some rows exist, so length costs nothing.
 
+/** What was settled for a segment's words, where that is not this coder's own version. */
+function overruling({ spans, settled = [] }, index) {
+  const own = asSpan(spans[index]);
+  const differs = ({ start, stop, speaker, resumed, checked, act }) =>
+    start !== own.start || stop !== own.stop || speaker !== own.speaker || resumed !== own.resumed || (checked && !(own.checked && act === own.act));
+  const near = settled.slice(Math.max(0, indexOfWord(settled, own.start)), indexOfWord(settled, own.stop - 1) + 1);
+  return near.map(asSpan).filter((span) => span.stop > own.start && differs(span));
+}
+
+function settledNote(view, index, tags) {
+  const own = asSpan(view.spans[index]);
+  const part = ({ start, stop, speaker, act, checked, resumed }, i) => [
+    i > 0 && " | ",
+    ...(speaker === own.speaker ? [] : [h("bdi", {}, speakerName(speaker)), " "]),
+    ...(start === own.start && stop === own.stop ? [] : [h("q", {}, h("bdi", {}, view.words.slice(start, stop).join(" "))), " "]),
+    checked && h("b", {}, h("bdi", {}, tags.get(act)?.name ?? act)),
+    resumed && " (resumed)",
+  ];
+  const parts = overruling(view, index).flatMap(part);
+  return parts.length > 0 && h("p", { class: "settled note" }, "Settled as: ", parts);
+}
+
 class SegmentRows {
   static AROUND = 25;
 
+  /** `onPick` takes a segment's first word. */
   constructor(onPick, onFilter) {
-    const pick = ({ target }) => {
+    const pick = (index) => onPick(this.spans[index][0]);
+    const click = ({ target }) => {
       const row = target.closest("li");
-      if (row && getSelection().isCollapsed) onPick(this.shown[[...row.parentNode.children].indexOf(row)]);
+      if (row && getSelection().isCollapsed) pick(this.shown[[...row.parentNode.children].indexOf(row)]);
     };
-    byId("desk-rows").addEventListener("click", pick);
-    byId("desk-earlier").addEventListener("click", () => onPick(this.before));
-    byId("desk-later").addEventListener("click", () => onPick(this.after));
+    byId("desk-rows").addEventListener("click", click);
+    byId("desk-earlier").addEventListener("click", () => pick(this.before));
+    byId("desk-later").addEventListener("click", () => pick(this.after));
     byId("desk-filters").addEventListener("change", onFilter);
   }
 
@@ -48,12 +72,12 @@ class SegmentRows {
     const shown = [...earlier.slice(-AROUND), current, ...later.slice(0, AROUND)];
     // A row that is drawn already stays, since laying out text is most of an edit's time.
     const drawn = view === this.view ? this.drawn : new Map();
-    const keys = shown.map((index) => JSON.stringify([view.spans[index], view.spans[index - 1]?.[2]]));
+    const keys = shown.map((index) => JSON.stringify([view.spans[index], view.spans[index - 1]?.[2], overruling(view, index)]));
     const rows = shown.map((index, i) => drawn.get(keys[i]) ?? this.row(view, index, tags));
     const [list, wanted] = [byId("desk-rows"), new Set(rows)];
     for (const row of [...list.children]) if (!wanted.has(row)) row.remove();
     rows.forEach((row, i) => list.children[i] === row || list.insertBefore(row, list.children[i] ?? null));
-    Object.assign(this, { view, shown, drawn: new Map(keys.map((key, i) => [key, rows[i]])) });
+    Object.assign(this, { view, spans: view.spans, shown, drawn: new Map(keys.map((key, i) => [key, rows[i]])) });
     list.querySelector("[aria-current]")?.removeAttribute("aria-current");
     const chosen = rows[shown.indexOf(current)];
     chosen.setAttribute("aria-current", "true");
@@ -86,6 +110,7 @@ class SegmentRows {
         resumed && h("span", { class: "note" }, " (resumed)"),
       ),
       h("span", { class: "state note" }, checked ? "checked" : (confidence?.toFixed(2) ?? "")),
+      settledNote(view, index, tags),
     );
   }
 }

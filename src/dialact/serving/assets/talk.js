@@ -59,6 +59,9 @@ function saveFile(name, blob) {
 const asSpan = ([start, stop, speaker, act, confidence, resumed, checked, , guesses]) =>
   ({ start, stop, speaker, act, confidence, resumed, checked, guesses });
 
+/** Whether two spans have the same words, speaker, act and check. */
+const sameSpan = (one, other) => [0, 1, 2, 3, 5, 6].every((field) => one?.[field] === other?.[field]);
+
 const countChecked = (spans) => spans.reduce((count, span) => count + asSpan(span).checked, 0);
 
 /** The spans after a change that Python has worked out. */
@@ -78,23 +81,48 @@ function indexOfWord(list, word) {
   return low;
 }
 
+/** Mark one option of a box's list, and give it. */
+function markOption(input, list, index) {
+  const option = list.children[index];
+  list.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
+  option?.setAttribute("aria-selected", "true");
+  input.setAttribute("aria-activedescendant", option?.id ?? "");
+  return option;
+}
+
 function checkedShare(checked, segments) {
   const bar = h("span");
   bar.style.width = percent(checked, segments);
   return [h("span", { class: "done" }, bar), `${checked.toLocaleString("en")} of ${segments.toLocaleString("en")}`];
 }
 
-/** Where the user is, kept in the address so that a reload comes back to it. */
+/** Where the user is, kept in the address so that a reload and Back come back to it. */
 const pagePlace = {
   read: () => Object.fromEntries(new URLSearchParams(location.search)),
   address(place) {
     const { token } = pagePlace.read();
     return `${location.pathname}?${new URLSearchParams({ ...(token && { token }), ...place })}`;
   },
+  /** Another view is a new entry in the browser's history, and another segment is not. */
   write(place) {
+    const view = ({ coder, settling, draft, conversation, report }) => String([coder, settling, draft, conversation !== undefined, report]);
+    const stays = pagePlace.following || view(place) === view(pagePlace.read());
     try {
-      history.replaceState(history.state, "", pagePlace.address(place));
+      history[stays ? "replaceState" : "pushState"](null, "", pagePlace.address(place));
     } catch {} // Safari limits how often
+  },
+  following: 0,
+  /** Show what the address names, now and whenever Back or Forward changes it. */
+  follow(show, editor) {
+    let shown;
+    const go = handling(async () => {
+      const [place, earlier] = [pagePlace.read(), shown];
+      pagePlace.following++;
+      shown = Promise.allSettled([earlier, editor.turns.done]).then(() => show(place));
+      await shown.finally(() => pagePlace.following--);
+    });
+    addEventListener("popstate", go);
+    go();
   },
 };
 
