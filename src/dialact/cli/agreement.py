@@ -56,7 +56,7 @@ def _of_workspace(options: Namespace) -> tuple[Pairs, dict[str, Any]]:
         raise DialactError(
             f"{options.first} is not a review workspace. Give one, or two coders' files."
         )
-    with Store(path) as store, store.transaction():
+    with Store(path) as file, file.snapshot() as store:
         if len(names := options.coders or coders(store)) != 2:
             remedy = "Choose two with --coders." if names[2:] else "Agreement needs two coders."
             raise DialactError(f"{path} has edits by {', '.join(names) or 'nobody'}. {remedy}")
