@@ -16,6 +16,7 @@ class Export(NamedTuple):
 
 
 NUMBERED, CHANNELS = ("Speaker 1", "Speaker 2"), ("Channel 0", "Channel 1")
+ROLES = "user", "assistant"
 
 
 def hms(time):
@@ -33,7 +34,58 @@ def cues(template, head="WEBVTT\n\n", mark="."):
     return lines(cue, head)
 
 
+ARABIC = str.maketrans("0123456789", "".join(map(chr, range(0x660, 0x66A))))
+
 EXPORTS = {
+    "android-arabic.txt": Export(
+        "WhatsApp on Android",
+        lines(
+            lambda t, _: (
+                "9\u200f/3\u200f/2024\u060c 6:41 \u0645".translate(ARABIC)
+                + f" - {t.speaker}: {t.text}"
+            )
+        ),
+    ),
+    "atrain.txt": Export(
+        "aTrain",
+        lines(
+            lambda t, _: f"\nSPEAKER_0{side(t)}\n[{hms(t.start)}] - {t.text}",
+            "Transcription for 2401020304-visit\n",
+        ),
+        "start",
+        ("SPEAKER_00", "SPEAKER_01"),
+    ),
+    "noscribe.txt": Export(
+        "noScribe",
+        lines(
+            lambda t, _: f"S0{side(t)}: [{hms(t.start)}] {t.text} (...)\n",
+            "visit\n\nTranscribed with noScribe vers. 0.6\nAudio file: visit.wav\n\n",
+        ),
+        "start",
+        ("S00", "S01"),
+    ),
+    "line.txt": Export(
+        "LINE",
+        lines(
+            lambda t, _: f"6:41PM\t{t.speaker}\t{t.text}",
+            "[LINE] Chat history with Bo\nSaved on: 03/10/2024, 09:00\n\nSat, 03/09/2024\n",
+        ),
+    ),
+    "imessage.txt": Export(
+        "imessage-exporter",
+        lines(lambda t, _: f"Mar 09, 2024  6:41:07 PM\n{t.speaker}\n{t.text}\n"),
+    ),
+    "telegram.txt": Export(
+        "Copied from Telegram", lines(lambda t, _: f"{t.speaker}, [09.03.2024 18:41]\n{t.text}\n")
+    ),
+    "telegram-newer.txt": Export(
+        "Copied from newer Telegram",
+        lines(lambda t, _: f"[3/9/24 6:41 PM] {t.speaker} in reply to Cy:\n> Well?\n{t.text}"),
+    ),
+    "signal.md": Export(
+        "Signal",
+        lines(lambda t, _: f"[2024-03-09 18:41:07] {t.speaker}: {t.text}  \n(- Cy: \u2764 -)"),
+    ),
     "android.txt": Export(
         "WhatsApp on Android", lines(lambda t, _: f"3/9/24, 6:41\u202fPM - {t.speaker}: {t.text}")
     ),
@@ -242,6 +294,23 @@ EXPORTS = {
                 ]
             }
         ),
+    ),
+    "messenger.json": Export(
+        "Messenger or Instagram",
+        as_json(lambda ts: {"messages": list(map(vendors.messenger, reversed(ts)))}),
+    ),
+    "chatgpt.json": Export(
+        "ChatGPT",
+        as_json(lambda ts: [vendors.chatgpt(*((ROLES[side(t)], t.text, {}) for t in ts))]),
+        names=ROLES,
+    ),
+    "vapi.json": Export(
+        "Vapi", as_json(lambda ts: {"messages": list(map(vendors.vapi, ts))}), "start end"
+    ),
+    "contact-lens.json": Export(
+        "Contact Lens in real time",
+        as_json(lambda ts: {"Segments": list(map(vendors.contact_lens, ts))}),
+        "start end",
     ),
     "sharegpt.json": Export(
         "ShareGPT",

@@ -136,3 +136,29 @@ def whisper_cpp(t):
         "text": f" {t.text}",
         "speaker": str(side(t)),
     }
+
+
+def messenger(t):
+    content = t.text.encode().decode("latin-1")
+    return {"sender_name": t.speaker, "timestamp_ms": 17 * 10**11 + ms(t.start), "content": content}
+
+
+def chatgpt(*messages, title="Plans"):
+    """One branch of messages, each a role, a text or a list of parts, and other keys."""
+    nodes = {"0": {"message": None, "parent": None}}
+    for at, (role, parts, more) in enumerate(messages, 1):
+        content = {"content_type": "text", "parts": parts if isinstance(parts, list) else [parts]}
+        message = {"author": {"role": role}, "create_time": 1.7e9 + at, "content": content}
+        nodes[str(at)] = {"message": message | more, "parent": str(at - 1)}
+    return {"title": title, "mapping": nodes, "current_node": str(len(messages))}
+
+
+def vapi(t):
+    times = {"time": 17 * 10**11 + ms(t.start), "endTime": 17 * 10**11 + ms(t.end)}
+    return {"role": t.speaker, "message": t.text, "secondsFromStart": t.start} | times
+
+
+def contact_lens(t):
+    times = {"BeginOffsetMillis": ms(t.start), "EndOffsetMillis": ms(t.end)}
+    said = {"Id": f"t{t.start}", "ParticipantRole": t.speaker, "Content": t.text}
+    return {"Transcript": said | times}

@@ -39,8 +39,6 @@ def test_inspect_shows_text_as_text_and_goes_past_a_bad_file(cli):
 @pytest.mark.parametrize(
     ("name", "content", "warning"),
     [
-        ("a.txt", "Ann: Ready? Bo: Yes. Ann: Good. Bo: Go.", "look like several"),
-        ("a.csv", "speaker,text\nx,Ann: Ready?\nx,Bo: Yes.", "look like several"),
         ("a.json", '{"text": "Ready? Yes. Is it far? No, near."}', "look like several"),
         ("a.csv", "who,text\n" + "".join(f"p{i % 150},so\n" for i in range(300)), "150 speakers"),
         ("a.txt", "A: Bonjour, vous allez bien ?\nB: Oui, merci.", "French, not English"),

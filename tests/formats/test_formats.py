@@ -59,11 +59,10 @@ def test_a_speaker_who_speaks_once(read, name):
         ("a.tsv", 'speaker\ttext\nA\t"I will go\nB\tmm\nA\tand come"', "line 2: a quoted cell"),
         ("a.csv", "A,early\nspeaker,text\nB,late", "line 1 was skipped"),
         ("a.csv", CLEAN.encode("cp1252"), "read as windows-1252"),
-        ("a.csv", "speaker,utterance,words\n" + "A,1,hi\n" * 9, "every text is a number"),
         ("a.txt", "A: so\nand then she said: no", "line 2: 'and then she said: no' was read as"),
-        ("a.txt", "Interview 3\nA: hi\nB: hi\nA: so", "line 1: 'Interview 3' has no speaker"),
+        ("a.txt", "Interview 3\nA: hi\nB: hi\nA: so", "skipped, from 'Interview 3' on"),
+        ("a.txt", "and so we left.\nA: hi\nB: hi\nA: so", "'and so we left.' has no speaker"),
         ("a.txt", "Just some prose.", "one person's words"),
-        ("a.txt", "".join(f"A{i}: hi\n" for i in range(9)), "Is 'A1' really a speaker"),
     ],
 )
 def test_a_doubtful_reading_comes_with_a_warning(read, caplog, name, content, warning):

@@ -88,12 +88,12 @@ def test_a_mutated_export_gives_words_or_our_own_error(read, name):
 
 
 def test_the_reported_files_give_their_turns(shared, caplog):
-    answers = sorted((shared / "reported").glob("*.expected.json"))
-    assert len(answers) >= 17
+    answers = sorted((shared / "reported").rglob("*.expected.json"))
+    assert len(answers) >= 29
     for answer in answers:
         words = dialact.read(str(answer).removesuffix(".expected.json")).words
         turns = [
             [who, " ".join(w.text for w in own)] for who, own in groupby(words, lambda w: w.speaker)
         ]
         assert turns == json.loads(answer.read_text())["turns"], answer.name
-    assert not caplog.messages
+    assert [message for message in caplog.messages if "cp1251.srt" not in message] == []

@@ -16,6 +16,7 @@ from dialact.core.files import staged
 from dialact.formats import limits
 from dialact.formats.catalogue import FORMATS, check_options, detect
 from dialact.formats.checks.doubts import doubts
+from dialact.formats.checks.refusal import check_reading
 from dialact.formats.checks.units import with_seconds
 from dialact.formats.labels import place, with_checked_marks
 from dialact.formats.rows import (
@@ -152,7 +153,9 @@ def parse_transcript(source: Source, name: str) -> Transcript:
             raise DialactError("it has no words. Give a transcript with at least one turn.")
         _check_size(rows)
         if not (FORMATS[format].states_units or source.is_ours):
-            rows = with_seconds(rows, source.options.columns)
+            columns = source.options.columns
+            rows = with_seconds(_without_times(rows, columns), columns)
+        check_reading(rows, source, format, document.rows_bind)
     rows = renamed(name_unknown(tidy_names(rows)), source.options.speakers)
     rows = with_checked_marks(rows if source.is_ours else spelled_alike(rows))
     found = [
@@ -166,6 +169,13 @@ def parse_transcript(source: Source, name: str) -> Transcript:
     original = Original(file, format, document.annotate, layout, source.aside, found)
     warnings = tuple(f"{name}: {doubt}" for doubt in dict.fromkeys(found))
     return Transcript(name, stem, rows, (original,), document.rows_bind, warnings)
+
+
+def _without_times(rows: list[Row], columns: Mapping[str, str]) -> list[Row]:
+    """`--column start= --column end=` also holds for JSON whose paths dialact knows itself."""
+    if columns.get("start") == columns.get("end") == "":
+        return [row._replace(start=None, end=None, times=(), estimated=()) for row in rows]
+    return rows
 
 
 def _check_size(rows: list[Row]) -> None:

@@ -19,6 +19,7 @@ from dialact.formats.structured.messages import (
     messages_of,
 )
 from dialact.formats.structured.records import field_keys, has, is_ours, record_row
+from dialact.formats.structured.shape import EACH
 from dialact.formats.structured.shapes import SHAPES
 
 _WHOLE_LINE_THEN_MORE = re.compile(r"\s*[{\[].*[}\]][^\S\n]*\n\s*\ufeff?[{\[]")
@@ -34,6 +35,7 @@ _WRITERS = (
     "username",
 )
 _PEEKED = 20  # lines
+_OF_EACH = [shape for shape in SHAPES if shape.items == EACH]
 
 
 class _Found(NamedTuple):
@@ -96,6 +98,7 @@ def _known(source: Source) -> Document:
     else:
         value = jsonl.parse(source.text)
         several = isinstance(value, list) and bool(value) and _is_conversation(value[0])
+        several = several and not _is_exported(value)
         values = ((0, item) for item in value) if several else iter([(1, value)])
     rows: list[Row] = []
     layouts: dict[str, bool] = {}
@@ -119,7 +122,7 @@ def _read_value(line: int, value: Any, source: Source, several: bool) -> _Found:
         return _Found("Segment records", [record_row(line, value)], whole=False)
     if is_message(value):
         return _Found("Chat messages", [message_row(line, value, source)], True, whole=False)
-    if (messages := messages_of(value)) is not None:
+    if (messages := messages_of(value)) is not None and not _is_exported(value):
         layout = "Chat messages" if "role" in messages[0] else "ShareGPT"
         return _Found(layout, [message_row(line, own, source) for own in messages], True)
     if shape := _shape_of(value):
@@ -136,6 +139,11 @@ def _shape_of(value: Any) -> Any:
     if isinstance(first, dict) and ("speaker" in first or is_message(first)):
         return None
     return next((shape for shape in SHAPES if shape.fits(value)), None)
+
+
+def _is_exported(value: Any) -> bool:
+    """Whether a shape reads all of its conversations, and names them."""
+    return any(shape.fits(value) for shape in _OF_EACH)
 
 
 def _is_conversation(value: Any) -> bool:

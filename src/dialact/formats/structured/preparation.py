@@ -141,7 +141,7 @@ def deepgram_live(messages: list[Any], source: Source) -> Iterator[Any]:
 def slack(messages: list[Any], source: Source) -> Iterator[Any]:
     """Exports list messages from the oldest, and the API from the newest."""
     named = ((m.get("user") or m.get("bot_id"), _SLACK_NAME(m)) for m in messages)
-    names = _told_apart({id: name for id, name in named if id and name})
+    names = told_apart({id: name for id, name in named if id and name})
 
     def spelled(link: re.Match[str]) -> str:
         sign, target, shown = link.groups()
@@ -177,7 +177,7 @@ def discord(messages: list[Any], source: Source) -> Iterator[Any]:
 
 def telegram(messages: list[Any], source: Source) -> Iterator[Any]:
     """Formatted text is a list of pieces. A deleted account has no name."""
-    names = _told_apart(
+    names = told_apart(
         {m["from_id"]: m["from"] for m in messages if m.get("from_id") and m.get("from")}
     )
     for message in messages:
@@ -195,7 +195,7 @@ def telegram(messages: list[Any], source: Source) -> Iterator[Any]:
 
 def telegram_chats(chats: list[Any], source: Source) -> Iterator[Any]:
     ids = [chat.get("id", number) for number, chat in enumerate(chats, 1)]
-    names = _told_apart(
+    names = told_apart(
         {id: chat.get("name") or "chat" for id, chat in zip(ids, chats, strict=True)}
     )
     for id, chat in zip(ids, chats, strict=True):
@@ -203,7 +203,7 @@ def telegram_chats(chats: list[Any], source: Source) -> Iterator[Any]:
             yield message | {"conversation": names[id]}
 
 
-def _told_apart(names: Mapping[Any, str]) -> dict[Any, str]:
+def told_apart(names: Mapping[Any, str]) -> dict[Any, str]:
     """Add their ids to the names that several share."""
     uses = Counter(names.values())
     return {id: name if uses[name] == 1 else f"{name} ({id})" for id, name in names.items()}

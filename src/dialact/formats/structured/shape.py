@@ -16,6 +16,8 @@ from dialact.formats.source import Source
 from dialact.formats.structured.spelling import label, spell_as, timed_rows
 from dialact.formats.timing import by_time, row_of, seconds, utterances
 
+EACH = "."  # as a shape's items: each object of the file, be it alone, in a list or on a line
+
 _STEP = re.compile(r"\[(-?\d+)\]|([^.\[\]]+)")
 _NOBODY = ("?", "UU")  # as whisper.cpp and Speechmatics call a voice that they cannot place
 _LEAST_SHARED = 0.8  # of the words of two channels that hold one mix
@@ -35,7 +37,7 @@ class Fields(NamedTuple):
 class Shape(NamedTuple):
     name: str
     items: str  # the path to the list of utterances or messages; empty if that is the whole file
-    sign: str  # a path that some of the first items have, and that no other shape's do
+    sign: str  # a path, or several with `&` between, that only this shape's first items have
     fields: Fields
     per_second: int = 1
     words: str = ""  # the path from an item to its words
@@ -50,19 +52,26 @@ class Shape(NamedTuple):
     chat: bool = False  # an item's other keys are kept, and no segment runs on from it
 
     def fits(self, value: Any) -> bool:
-        items = getter(self.items)(value) if self.items else value
-        sign = getter(self.sign)
-        return isinstance(items, list) and any(sign(item) is not None for item in items[:_JUDGED])
+        return isinstance(items := self._items(value), list) and any(
+            all(getter(sign)(item) is not None for sign in self.sign.split("&"))
+            for item in items[:_JUDGED]
+        )
+
+    def _items(self, value: Any) -> Any:
+        if self.items == EACH:
+            return value if isinstance(value, list) else [value]
+        return getter(self.items)(value) if self.items else value
 
     def read(self, value: Any, source: Source) -> list[Row]:
-        items = getter(self.items)(value) if self.items else value
+        items = self._items(value)
         channels: dict[str, list[Row]] = {}
         channel_of = getter(self.channel)
         for count, item in enumerate(self.prepare(items, source) if self.prepare else items):
             limits.VALUES.check(count)
             channels.setdefault(label(channel_of(item)), []).extend(self._rows(item))
         for name, rows in channels.items():
-            if not self.chat and len(rows) > 1 and not any(" " in row.text for row in rows):
+            of_turns = self.chat or self.conversation
+            if not of_turns and len(rows) > 1 and not any(" " in row.text for row in rows):
                 channels[name] = list(utterances(word for row in rows for word in row.words()))
         if _alike(channels):
             fuller = max(channels, key=lambda name: sum(len(row.text) for row in channels[name]))

@@ -1,7 +1,7 @@
 """The JSON of recognisers and chat programs, as data."""
 
-from dialact.formats.structured import preparation
-from dialact.formats.structured.shape import Fields, Shape
+from dialact.formats.structured import calls, chats, preparation
+from dialact.formats.structured.shape import EACH, Fields, Shape
 
 _SPEECHMATICS = Fields("text", "speaker", "start", "end")
 _HUGGING_FACE = Shape(
@@ -30,8 +30,57 @@ _TELEGRAM = Shape(
     prepare=preparation.telegram,
     chat=True,
 )
+_MESSENGER = Shape(
+    "Messenger or Instagram",
+    items="messages",
+    sign="sender_name&timestamp_ms",
+    fields=Fields("text", "speaker"),
+    numbered="",
+    prepare=chats.messenger,
+    chat=True,
+)
+_VAPI = Shape(
+    "Vapi",
+    items=EACH,
+    sign="artifact.messages|message.artifact.messages|messages[0].secondsFromStart"
+    "|messages[-1].secondsFromStart|message.messages[-1].secondsFromStart",
+    fields=Fields("text", "speaker", "start", "end"),
+    conversation="conversation",
+    prepare=calls.vapi,
+)
+_CONTACT_LENS = Shape(
+    "Contact Lens in real time",
+    items=EACH,
+    sign="Segments[0].Transcript|Segments[0].Utterance|Segments[0].Categories"
+    "|Segments[0].PostContactSummary|Records[0].kinesis.data|Records[0].SequenceNumber",
+    fields=Fields(
+        "Content|PartialContent",
+        "ParticipantRole|ParticipantId",
+        "BeginOffsetMillis",
+        "EndOffsetMillis",
+    ),
+    per_second=1000,
+    conversation="conversation",
+    prepare=calls.contact_lens,
+)
 
 SHAPES = (
+    Shape(
+        "ChatGPT",
+        items=EACH,
+        sign="mapping&current_node|title|create_time|conversation_id",
+        fields=Fields("text", "speaker"),
+        conversation="conversation",
+        prepare=chats.chatgpt,
+        chat=True,
+    ),
+    _VAPI,
+    _VAPI._replace(items="results"),
+    _VAPI._replace(items="", sign="secondsFromStart&role", prepare=calls.vapi_messages),
+    _CONTACT_LENS._replace(sign="Segments[0].Transcript.Time|Segments[0].Event", chat=True),
+    _CONTACT_LENS,
+    _MESSENGER,
+    _MESSENGER._replace(sign="senderName&timestamp&isUnsent"),
     Shape(
         "whisper.cpp",
         items="transcription",

@@ -24,6 +24,10 @@ class Choice(NamedTuple):
 def choose(lines: Sequence[str]) -> Choice | None:
     """None if no layout finds speakers."""
     sample = _sample(lines)
+    top = _top(lines)
+    for layout in LAYOUTS:
+        if layout.certain and re.search(layout.needs, top, re.MULTILINE):
+            return Choice(layout, False)
     scores = {Choice(layout, False): score for layout, score, _ in _scores(sample)}
     if (bare := without_numbers(sample)) != sample:
         # A list within a turn is numbered too, but its lines open no turns.
@@ -40,11 +44,12 @@ def choose(lines: Sequence[str]) -> Choice | None:
 
 def head_length(layout: Layout, lines: Sequence[str]) -> int:
     """How many lines the layout's own heading takes."""
-    top = (
-        "".join(tidied(line[:_LONGEST_LINE]) + "\n" for line in lines[:_TOP]) if layout.head else ""
-    )
-    match = re.match(layout.head, top)
+    match = re.match(layout.head, _top(lines) if layout.head else "")
     return match[0].count("\n") if match else 0
+
+
+def _top(lines: Sequence[str]) -> str:
+    return "".join(tidied(line[:_LONGEST_LINE]) + "\n" for line in lines[:_TOP])
 
 
 def _sample(lines: Sequence[str]) -> list[str]:
@@ -64,7 +69,7 @@ def _scores(lines: list[str]) -> list[tuple[Layout, int, list[int]]]:
     typed = list(named_lines(lines))
     scores = []
     for layout in LAYOUTS:
-        if not re.search(layout.needs, text, re.MULTILINE):
+        if layout.certain or not re.search(layout.needs, text, re.MULTILINE):
             continue
         if layout is TYPED and not has_speakers(lines):
             continue
@@ -81,13 +86,18 @@ def _scores(lines: list[str]) -> list[tuple[Layout, int, list[int]]]:
             _LONGEST_PREAMBLE, len(openings)
         ):
             continue
-        lost = sum(typed[at].speaker is not None for at in above) if layout.least > 1 else 0
+        lost = sum(_is_a_turn(typed[at]) for at in above) if layout.least > 1 else 0
         score = layout.weight * (len(openings) - lost)
         if layout.weight >= _UNMISTAKABLE and len(openings) > 1 and _opens(layout, lines, above):
             score += len(filled)  # whatever else looks like a turn was pasted into a message
         if score > 0:
             scores.append((layout, score, openings))
     return scores
+
+
+def _is_a_turn(line: Line) -> bool:
+    """A cover's `APPEARANCES:` is none."""
+    return line.speaker is not None and (bool(line.text.strip()) or line.start is not None)
 
 
 def _opens(layout: Layout, lines: list[str], above: list[int]) -> bool:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from dialact.formats.text import openings
+from dialact.formats.text import chats, openings, transcribers
+from dialact.formats.text.dates import DATE, DATED, HALF, HOUR, WHEN
 from dialact.formats.text.names import PARTICLES
 from dialact.formats.text.openings import Finder, is_person, matching
 from dialact.formats.text.prefixes import CLOCK, named_lines
@@ -17,6 +18,7 @@ class Layout(NamedTuple):
     least: int = 2  # openings
     share: float = 0  # of all lines, the least that must be openings
     needs: str = ""  # somewhere in the text
+    certain: bool = False  # what it needs is in no other text
     head: str = ""  # from the start of the text, all that stands above the first turn
     aside: str = ""  # lines that open no turn and are not speech
     unsaid: str = ""  # messages that stand for something else, such as a picture
@@ -29,19 +31,6 @@ class Layout(NamedTuple):
     paged: bool = False  # its pages have headers and footers, outside the numbered lines
 
 
-_DATE = r"\d{1,4}[./-] ?(?:\d{1,2}|[A-Z][a-z]{2})[./-] ?\d{1,4}\.?"
-_HALF = r"\s?(?:[AP]M|[ap]m|[aApP]\.\s?[mM]\.)"
-_HOUR = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:\.\d{1,6})?)?"
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
-_DAY = rf"(?:{_DATE}|(?:{_MONTH} \d\d?|\d\d? {_MONTH})(?:,? \d{{4}})?|\d\d?/\d\d?)"
-# Locales put words of their own around the time, as in `klo 18.41` and `6:41 abends`.
-_WORD = r"[^\W\d_]{1,12}\.?"
-_DATED = (
-    rf"(?:{_DAY}(?:(?:\s{_WORD})??,?\s(?:{_WORD}\s?)?|T){_HOUR}"
-    rf"(?:{_HALF}|Z| UTC|[+-]\d\d:?\d\d|\s(?![A-Z]){_WORD}(?=\]| [-\u2013] ))?"
-    rf"|{_HOUR}(?:{_HALF})?, {_DAY})"
-)
-_WHEN = rf"(?:{_DATED}|{_HOUR}{_HALF})"
 _WHO = r"(?P<speaker>(?!\*\*\*)(?:[^:\"\u201c]|\"[^:\"]{0,30}\"){1,60}?)"
 _SAYS = r"\s?:(?:\s+(?P<text>.*))?"
 _NAME = rf"(?:(?:[^\sa-z]\S*|{'|'.join(PARTICLES)}) ){{1,8}}"
@@ -51,6 +40,8 @@ _GAP = r"(?:\s{2,40}|\t)"
 
 _WHATSAPP_UNSAID = (
     r"<[^<>]{1,30} (?:omitted|ausgeschlossen|omis|omitido|weggelaten)>|<attached: .*>"
+    r"|\u200f?<[^<>\x00-\u036f][^<>]{1,200}>"  # any of these in another script
+    r"|\u200f?\u062a\u0645 \u062d\u0630\u0641 \u0647\u0630\u0647 \S+"
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted|.{1,80} \(file attached\)"
     r"|(?:This message was deleted|You deleted this message)\.?|Missed (?:voice|video) call"
     r"|.{1,200}\u200edocument omitted|location: https://maps\.google\.com/\S*|null"
@@ -59,12 +50,21 @@ _WHATSAPP_MARKS = (
     r"\u200e?<This message was edited>|\u200e<attached: [^<>]{1,200}>|\u200e\w{1,20} omitted"
     r"|[\u2068\u2069]"
 )
+# A notice starts with a mark of direction. From right to left, typed words may do so too, so the
+# Arabic and Persian ones are known by their words for "omitted", "deleted" and "encrypted".
+_WHATSAPP_NOTICE = (
+    r"\u200e.*|\u200f.{0,60}(?:\u0627\u0633\u062a\u0628\u0639\u0627\u062f|\u062d\u0630\u0641"
+    r"|\u0645\u0634\u0641\u0631|\u0631\u0645\u0632[\u06af\u0646]).*"
+)
 _WHATSAPP_BLOCKS = (("POLL:", ""),)
 _ZOOM_BLOCKS = (
     (r"(?:Reacted to|Removed an? .{1,20} reaction from) [\"\u201c].*", ""),
     (r"Replying to [\"\u201c][^\"\u201d]*", r".*[\"\u201d]:?"),
 )
 _ZOOM_UNSAID = r"Replying to [\"\u201c].*[\"\u201d]:?"
+_SIGNAL_MARKS = (  # reactions, stickers and attachments
+    r"^\(- [^\n]{1,2000}? -\)|^\(\( .{1,40}? \)\)|!?\[[^\[\]]{0,260}\]\(\.\.?/\S{1,400}\)"
+)
 _RECORDED = (
     r"\((?i:whereupon|thereupon|(?:\S+ ){0,2}exhibits?|(?:a )?(?:\w+ )?recess|discussion"
     r"|off the record|(?:the )?(?:deposition|proceedings|witness|record) )"
@@ -78,10 +78,88 @@ TYPED = Layout("Name: text", named_lines, least=1, head=_DESCRIPT_TITLE, marks=_
 # Of those that explain a text equally well, the first is chosen.
 LAYOUTS = (
     Layout(
-        "WhatsApp on Android",
-        matching(rf"(?P<time>{_DATED})(?: [-\u2013]|:) {_WHO}{_SAYS}"),
+        "aTrain",
+        transcribers.atrain,
+        needs=transcribers.ATRAIN_SIGN,
+        certain=True,
+        head=transcribers.ATRAIN_HEAD,
+    ),
+    Layout(
+        "noScribe",
+        transcribers.noscribe,
+        needs=transcribers.NOSCRIBE_SIGN,
+        certain=True,
+        head=transcribers.NOSCRIBE_HEAD,
+    ),
+    Layout(
+        "LINE",
+        chats.line_app,
+        needs=chats.LINE_SIGN,
+        certain=True,
+        head=chats.LINE_HEAD,
+        unsaid=r"\[[^\[\]]{1,30}\]|\u260e.*|.{1,60} unsent a message\.?"
+        r"|\[(?:Location|File|Album|Notes?|Contact|\u4f4d\u7f6e\w{0,2}|\u30d5\u30a1\u30a4\u30eb"
+        r"|\u30a2\u30eb\u30d0\u30e0|\u30ce\u30fc\u30c8)\].*"
+        r"|.{0,60}\u9001\u4fe1\u3092\u53d6\u308a\u6d88\u3057\u307e\u3057\u305f",
+        chat=True,
+    ),
+    Layout(
+        "imessage-exporter",
+        chats.imessage,
         weight=4,
-        aside=rf"{_DATED}(?: [-\u2013]|:) .*",
+        needs=chats.IMESSAGE_SIGN,
+        aside=rf"{chats.IMESSAGE_TIME} .*",
+        unsaid=r"This message (?:responded to an earlier message\.|was deleted from the \w+!)"
+        r"|.{1,60} unsent this message part.*!|Attachment missing!|Unable to format .*"
+        r"|(?:Started sharing|Stopped sharing|Shared) location!|.{0,20}Sticker from .{1,80}: .*"
+        r"|Sent with (?:Confetti|Echo|Fireworks|Balloons|Heart|Lasers|Shooting Star|Sparkles"
+        r"|Spotlight|Slam|Loud|Gentle|Invisible Ink)|(?:~?/|[A-Z]:\\|attachments[/\\]).*[/\\].+"
+        r"|[\w-]+\.(?i:heic|jpe?g|png|gif|mov|mp4|caf|pdf|vcf|pluginPayloadAttachment)",
+        blocks=((r"SharePlay Message|Digital Touch Message.*|.{1,40} transaction: .*", ""),),
+        marks=r"^Transcription: |[\ufffc\ufffd]",
+        chat=True,
+    ),
+    Layout(
+        "Copied from Telegram",
+        chats.by_message(
+            matching(
+                rf"(?P<speaker>.{{1,130}}), \[(?P<time>[^\[\]]{{5,40}}?\D{HOUR}[^\[\]]{{0,12}})\]:?"
+            ),
+            chats.telegram,
+        ),
+        weight=4,
+        chat=True,
+    ),
+    Layout(
+        "Copied from newer Telegram",
+        chats.by_message(
+            matching(
+                rf"\[(?P<time>{DATED})\] {_WHO}(?: in reply to (?P<reply_to>[^:]{{1,130}}))?{_SAYS}"
+            ),
+            chats.telegram,
+        ),
+        weight=4,
+        needs=r"\] .{1,60} in reply to [^:\n]{1,130}:|(?:^|: )\[ .{1,200} \]$",
+        chat=True,
+    ),
+    Layout(
+        "Signal",
+        chats.by_message(
+            matching(rf"\[(?P<time>\d{{4}}-\d\d-\d\d,? \d\d:\d\d(?::\d\d)?)\] {_WHO}{_SAYS}"),
+            chats.signal,
+        ),
+        weight=4,
+        needs=r"\A(?![\s\S]*(?:: \u200e|<attached: | omitted>?$))",  # as WhatsApp has, in Sweden
+        unsaid=r"(?:Incoming|Outgoing|Missed) (?:\w+ )?call(?: \(.*\))?"
+        rf"|[*_(]*This message was deleted[.*_)]*|(?:(?:{_SIGNAL_MARKS})\s*)+",
+        marks=_SIGNAL_MARKS,
+        chat=True,
+    ),
+    Layout(
+        "WhatsApp on Android",
+        matching(rf"(?P<time>{DATED})(?: [-\u2013]|:) {_WHO}{_SAYS}"),
+        weight=4,
+        aside=rf"{DATED}(?: [-\u2013]|:) .*",
         blocks=_WHATSAPP_BLOCKS,
         unsaid=_WHATSAPP_UNSAID,
         marks=_WHATSAPP_MARKS,
@@ -89,27 +167,27 @@ LAYOUTS = (
     ),
     Layout(
         "WhatsApp on iOS",
-        matching(rf"\[(?P<time>{_DATED})\] {_WHO}{_SAYS}"),
+        matching(rf"\[(?P<time>{DATED})\] {_WHO}{_SAYS}"),
         weight=4,
-        aside=rf"\[{_DATED}\] .*",
+        aside=rf"\[{DATED}\] .*",
         blocks=_WHATSAPP_BLOCKS,
-        unsaid=rf"\u200e.*|{_WHATSAPP_UNSAID}",
+        unsaid=f"{_WHATSAPP_NOTICE}|{_WHATSAPP_UNSAID}",
         marks=_WHATSAPP_MARKS,
         chat=True,
     ),
     Layout(
         "Zendesk chat",
-        matching(rf"\((?P<time>{_WHEN}|{_HOUR})\) {_WHO}(?<! uploaded){_SAYS}"),
+        matching(rf"\((?P<time>{WHEN}|{HOUR})\) {_WHO}(?<! uploaded){_SAYS}"),
         weight=4,
-        needs=rf"^\((?:{_WHEN}\)|{_HOUR}\) \*\*\*)",
-        aside=rf"\((?:{_WHEN}|{_HOUR})\) .*|Chat started\b.*|={{5,}}",
-        blocks=((rf"\((?:{_WHEN}|{_HOUR})\) .* uploaded:.*", ""),),
+        needs=rf"^\((?:{WHEN}\)|{HOUR}\) \*\*\*)",
+        aside=rf"\((?:{WHEN}|{HOUR})\) .*|Chat started\b.*|={{5,}}",
+        blocks=((rf"\((?:{WHEN}|{HOUR})\) .* uploaded:.*", ""),),
         chat=True,
     ),
     Layout(
         "Zoom chat",
         matching(
-            rf"(?:(?P<date>{_DATE}) )?(?P<start>{CLOCK})\s+From\s+(?P<speaker>[^:]{{1,80}}?)"
+            rf"(?:(?P<date>{DATE}) )?(?P<start>{CLOCK})\s+From\s+(?P<speaker>[^:]{{1,80}}?)"
             r"(?:\s{1,4}[Tt]o\s{1,4}(?P<to>[^:]{1,100}?))?\s{0,4}:\s*(?P<text>.*)"
         ),
         weight=4,
@@ -128,29 +206,29 @@ LAYOUTS = (
     Layout(
         "IRC",
         matching(
-            rf"(?:\S{{1,40}} (?={_DATE}))?(?:(?P<date>{_DATE}) )?\[?(?P<time>{_WHEN}|{_HOUR})\]?\s+"
+            rf"(?:\S{{1,40}} (?={DATE}))?(?:(?P<date>{DATE}) )?\[?(?P<time>{WHEN}|{HOUR})\]?\s+"
             r"<[ @+]?(?P<speaker>[^\s<>]{1,40})>(?:\s+(?P<text>.*))?"
         ),
         weight=4,
-        aside=rf"(?:\S{{1,40}} )?(?:{_DATE} )?(?:\[?{_HOUR}\]?\s+(?:\*|-!-|===)|===).*",
+        aside=rf"(?:\S{{1,40}} )?(?:{DATE} )?(?:\[?{HOUR}\]?\s+(?:\*|-!-|===)|===).*",
         chat=True,
     ),
     Layout(
         "Time of day, then Name: text",
-        matching(rf"[\[(]?(?P<time>{_WHEN})[\])]?(?:\s+[-\u2013|])?\s+{_WHO}{_SAYS}"),
+        matching(rf"[\[(]?(?P<time>{WHEN})[\])]?(?:\s+[-\u2013|])?\s+{_WHO}{_SAYS}"),
         weight=3,
-        aside=rf"[\[(]{_WHEN}[\])] .*",
+        aside=rf"[\[(]{WHEN}[\])] .*",
         chat=True,
     ),
     Layout(
         "Name (time of day): text",
-        matching(rf"{_WHO}\s[\[(]?(?P<time>{_WHEN})[\])]?{_SAYS}", is_person),
+        matching(rf"{_WHO}\s[\[(]?(?P<time>{WHEN})[\])]?{_SAYS}", is_person),
         weight=3,
         chat=True,
     ),
     Layout(
         "Time of day and name above the text",
-        matching(rf"\[(?P<time>{_WHEN})\] (?P<speaker>[^:]{{1,60}}?)(?: \(pinned\))?"),
+        matching(rf"\[(?P<time>{WHEN})\] (?P<speaker>[^:]{{1,60}}?)(?: \(pinned\))?"),
         weight=2,
         head=r"={20,}\nGuild: .*\n(?:.*\n){1,20}?={20,}\n",
         aside=r"={60,}|Exported [\d,.]+ message\(s\)",
@@ -161,21 +239,21 @@ LAYOUTS = (
         "Copied from Discord",
         matching(
             r"(?P<speaker>[^:]{1,60}?) \u2014 "
-            rf"(?P<time>(?:Today|Yesterday) at {_HOUR}(?:{_HALF})?|{_WHEN})"
+            rf"(?P<time>(?:Today|Yesterday) at {HOUR}(?:{HALF})?|{WHEN})"
         ),
         weight=2,
         chat=True,
     ),
     Layout(
         "Copied from Slack",
-        openings.stacked(rf"\[?({_HOUR}{_HALF})\]?"),
+        openings.stacked(rf"\[?({HOUR}{HALF})\]?"),
         share=0.05,
         aside=r"\d\d?:\d\d|\d+ repl(?:y|ies)",
         chat=True,
     ),
     Layout(
         "Name and time of day above the text",
-        matching(rf"(?P<speaker>[^:]{{1,60}}?)\s{{1,8}}\[?(?P<time>{_WHEN})\]?", is_person),
+        matching(rf"(?P<speaker>[^:]{{1,60}}?)\s{{1,8}}\[?(?P<time>{WHEN})\]?", is_person),
         share=0.1,
         chat=True,
     ),

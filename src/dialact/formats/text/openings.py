@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
+from dialact.formats.text.dates import DIRECTION, undirected
 from dialact.formats.text.names import is_sound, is_when, looks_like_name
 from dialact.formats.text.prefixes import CLOCK, Line, named_lines
 from dialact.formats.timing import clock
 
 Finder = Callable[[Sequence[str]], Iterator[Line]]
 
-_INVISIBLE = "\u200e\u200f\ufeff"
 _HEADING = re.compile(rf"(\S(?:.{{0,78}}\S)?)(\s+)({CLOCK})")
 _TIME_ALONE = re.compile(CLOCK)
 # Older Teams files pad nothing: 0:0:2.90 is 2 seconds and 90 milliseconds.
@@ -28,7 +28,7 @@ _F4_STAMP = re.compile(r"#(\d{1,3}:\d\d:\d\d)[-.,](\d{1,3})#")
 
 def tidied(line: str) -> str:
     """As a layout's patterns expect it. Pasting from a page leaves no-break spaces."""
-    return line.strip().lstrip(_INVISIBLE).replace("\xa0", " ")
+    return undirected(line.strip().lstrip(DIRECTION).replace("\xa0", " "))
 
 
 def matching(pattern: str, is_name: Callable[[str], bool] = bool) -> Finder:

@@ -32,6 +32,7 @@ _REMARK = re.compile(  # how or to whom it is said; `(male)` may tell two people
 )
 _LIST_ITEM = re.compile(r"(?:\d{1,2}[.)]|[-*\u2022]) ")
 _SENTENCE = re.compile(r"\s*+[A-Z].*[.?!]\s*")
+_SPOKEN = re.compile(r"\s*+(?:[A-Z][a-z]|I\b).*[.?!]\s*")  # and no drawn-out `N:O.`
 _STAMP_AFTER_NAME = re.compile(rf"([^:\[(]{{1,80}})(?:{_BRACKETED}|\s{_SPAN})(?=:\s|:$)")
 
 
@@ -52,6 +53,8 @@ class Line(NamedTuple):
     keys: Mapping[str, str] = NO_EXTRA  # what else the line says, such as the time of day
     suspect: bool = False  # it goes on, though it looks rather like a turn
     heading: bool = False  # a fact about the file, such as `Date: 3 May`
+    aside: str = ""  # why its text is not speech
+    more: Sequence["Line"] = ()  # the further turns that start within it
 
 
 class _Parsed(NamedTuple):
@@ -98,6 +101,7 @@ def named_lines(lines: Sequence[str]) -> Iterator[Line]:
 
 
 def _unbracketed(name: str) -> str:
+    name = name.removeprefix("> ")  # as Telegram copies it
     return name if "[" in name[1:] else name.strip("[]")
 
 
@@ -215,4 +219,8 @@ def _names_a_speaker(prefix: Prefix, first: Prefix, uses: int) -> bool:
     if prose and not is_device(prefix.name):
         return False
     laid_out_alike = prefix.indent <= first.indent and prefix.spaced >= first.spaced
-    return laid_out_alike or uses > 1
+    return laid_out_alike or uses > 1 or _is_a_whole_turn(prefix)
+
+
+def _is_a_whole_turn(prefix: Prefix) -> bool:
+    return looks_like_name(prefix.name) and _SPOKEN.fullmatch(prefix.rest) is not None

@@ -46,7 +46,7 @@ def read(source: Source) -> Document:
         word_tables.as_lines(block, source) if isinstance(block, Table) else block
         for block in blocks
     )
-    return read_lines(text.splitlines(keepends=True), source)
+    return read_lines(text.splitlines(keepends=True), source, "docx")
 
 
 @dataclass
