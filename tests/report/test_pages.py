@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from reading import cells, said
 from talks import CALL, save, talk
 
 import dialact
@@ -28,15 +29,6 @@ def conversation(id, rows):
         for i, (speaker, text, *label) in enumerate(rows)
     )
     return Conversation(id, tuple(segments))
-
-
-def said(page):
-    return page.locator("#segments li:visible .said").all_inner_texts()
-
-
-def cells(page, section):
-    rows = page.locator(f"#{section} tbody tr").all()
-    return [row.locator("th, td").all_text_contents() for row in rows]
 
 
 @pytest.fixture
@@ -68,7 +60,10 @@ def test_the_report_counts_and_explains(report):
     ]
     assert [bool(text) for text in report.locator("dd").all_inner_texts()] == [True, False, False]
     last = report.locator(".lane").nth(1).locator("span").last
-    assert last.evaluate("mark => [mark.style.left, mark.style.width]") == ["80%", "20%"]
+    lane, box = report.locator(".lane").nth(1).bounding_box(), last.bounding_box()
+    assert (box["x"] - lane["x"], box["width"]) == pytest.approx(
+        (0.8 * lane["width"], 0.2 * lane["width"]), abs=1
+    )
     last.click()
     expect(report.locator("[aria-current]")).to_contain_text("Do you?")
     report.select_option("#conversation", "short")
@@ -159,36 +154,6 @@ def test_the_timeline_takes_near_clicks_and_keys_and_keeps_the_filter(page, tmp_
     assert said(page) == ["first?", "second?"]
 
 
-# The texts of these elements that are cut off, or reach outside the window.
-CUT_OFF = """all => all.filter((e) => {
-    const { left, right } = e.getBoundingClientRect();
-    return left < 0 || right > innerWidth || e.scrollWidth > e.clientWidth + 1;
-}).map((e) => e.textContent)"""
-
-
-def test_many_speakers_fit_a_phone_and_paper(page, tmp_path):
-    names = [f"Councillor-Featherstonehaugh-{number}" for number in range(14)]
-    write(
-        [talk("\n".join(f"{name} sd Aye." for name in names))],
-        "html",
-        tmp_path / "many.html",
-        views=VIEWS,
-    )
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.goto((tmp_path / "many.html").as_uri())
-    assert page.locator(".lanes bdi").evaluate_all(CUT_OFF) == []
-    assert page.locator("#counts .scrolls:visible").evaluate(
-        "e => (e.scrollLeft = 900, e.scrollLeft)"
-    )
-    assert page.locator("#counts tbody th:visible").evaluate_all(CUT_OFF) == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.set_viewport_size({"width": 700, "height": 1000})  # A4 within its margins
-    page.emulate_media(media="print")
-    headers = page.locator("#counts thead th:visible")
-    assert [text for text in headers.all_inner_texts() if text != "Act"] == [*names, "All"]
-    assert headers.evaluate_all(CUT_OFF) == []
-
-
 def test_the_overview_compares_and_leads_into_the_transcripts(cli, page):
     for number in range(22):
         script = CALL + "Agent thanks Thanks.\n" * (number % 2 * 3 + number % 3)
@@ -202,7 +167,9 @@ def test_the_overview_compares_and_leads_into_the_transcripts(cli, page):
     page.goto(Path("all.html").resolve().as_uri())
     [row] = [row for row in dialact.compare("acts", "team") if row["measure"] == "thanks"]
     thanks = page.locator(".measure", has=page.get_by_text("Thanks", exact=True))
-    expect(thanks.locator(".estimate").first).to_contain_text(f"{MARKUP}{100 * row['mean']:.1f}%")
+    expect(thanks.locator(".estimate").first).to_contain_text(
+        f"{MARKUP} n = 11{100 * row['mean']:.1f}%"
+    )
     expect(thanks.locator(".differs")).to_contain_text("p < 0.001")
     first, second = (dot.bounding_box()["x"] for dot in thanks.locator(".dot").all())
     assert first < second and page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -53,6 +53,13 @@ class Row(NamedTuple):
         return self.kind != "measure" or self.measure.endswith("_share")
 
 
+class Membership(NamedTuple):
+    """A conversation's groups, and whether some of its chosen acts have no value to group by."""
+
+    groups: list[str]
+    has_gaps: bool
+
+
 class Comparison:
     """Keeps the tallies of the conversations that it is given, and none of their words."""
 
@@ -63,7 +70,7 @@ class Comparison:
         self._tallies: list[dict[str, Tally]] = []
         self._samples: list[dict[str, tuple[Tally, Tally]]] = []
         self._spellings = Counter[str]()
-        self._ungrouped: list[str] = []
+        self._ungrouped: dict[int, str] = {}  # places, by the conversation's number
         for item in checked.items if checked else ():
             self._labels.add(item)
 
@@ -72,7 +79,7 @@ class Comparison:
         self._spellings.update(values)
         keys = [v.casefold() if so and v else None for v, so in zip(values, chosen, strict=True)]
         if keys.count(None) > chosen.count(False):
-            self._ungrouped.append(item.place)
+            self._ungrouped[len(self._tallies)] = item.place
         self._labels.add(item)
         self._tallies.append(tallies(item, keys))
         self._samples.append(self._checked.tallies(item, keys) if self._checked else {})
@@ -118,6 +125,14 @@ class Comparison:
             for pair, (first, second) in enumerate(pairs)
         ]
 
+    def memberships(self) -> list[Membership]:
+        """One for each conversation, in the order in which they were added."""
+        titles = {group: self._title(group) for group in set().union(*self._tallies)}
+        return [
+            Membership([titles[group] for group in sorted(own)], number in self._ungrouped)
+            for number, own in enumerate(self._tallies)
+        ]
+
     def _groups(self) -> list[str]:
         sizes = Counter(group for own in self._tallies for group in own)
         groups = sorted(group for group, size in sizes.items() if size > 1)
@@ -141,7 +156,7 @@ class Comparison:
         if self._ungrouped:
             warn(
                 f"acts without a value for {self.by} were left out, in {len(self._ungrouped):,} "
-                f"of the conversations. See {self._ungrouped[0]}."
+                f"of the conversations. See {next(iter(self._ungrouped.values()))}."
             )
         for group in groups if self._checked else ():
             count = sum(group in own for own in self._samples)

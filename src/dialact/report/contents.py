@@ -28,10 +28,12 @@ def write_report(conversations: Iterable[Conversation], stream: TextIO) -> None:
 
 
 def report_page(items: Iterable[Analysed], comparison: "Comparison | None" = None) -> str:
-    labels, counts = Labels(), Counter[str | None]()
+    labels, with_notes, counts = Labels(), Labels(), Counter[str | None]()
     shown, places = [], []
     for item in items:
-        labels.add(item, item.with_notes)
+        labels.add(item)
+        if len(item.with_notes) > len(item.acts):
+            with_notes.add(item, item.with_notes)
         counts.update(act.segment.act for act in item.acts)
         shown.append(_packed(item))
         places.append((item.file, item.conversation.id))
@@ -41,7 +43,7 @@ def report_page(items: Iterable[Analysed], comparison: "Comparison | None" = Non
         own["id"] = title
     tags = [
         asdict(describe(act, name, group)) | {"count": counts[act]}
-        for act, (name, group) in labels.acts.items()
+        for act, (name, group) in (with_notes.acts | labels.acts).items()
     ]
     data: dict[str, object] = {
         "conversations": shown,
@@ -51,6 +53,8 @@ def report_page(items: Iterable[Analysed], comparison: "Comparison | None" = Non
     if comparison:
         rows = [row._asdict() | {"is_share": row.is_share} for row in _used(comparison.rows())]
         data["comparison"] = {"by": comparison.by, "where": comparison.where, "rows": rows}
+        for own, membership in zip(shown, comparison.memberships(), strict=True):
+            own.update(membership._asdict())
     title = shown[0]["id"] if len(shown) == 1 else f"{len(shown):,} conversations"
     body = '<main id="report"></main>'
     return page(f"{title}: dialogue acts", body, data, [ASSETS / name for name in _OWN])
@@ -65,23 +69,27 @@ def _used(rows: list["Row"]) -> list["Row"]:
 def _packed(item: Analysed) -> dict[str, Any]:
     links, speakers = item.links, dict.fromkeys(s.speaker for s in item.conversation)
     numbers = {speaker: number for number, speaker in enumerate(speakers)}
-    rows = []
+    rows, firsts = [], {act.index for act in item.with_notes}
     for index, s in enumerate(item.conversation):
-        flags = s.resumed + 2 * is_true(s.extra.get("checked")) + 4 * is_note(s.words)
+        resumes = index not in firsts  # a piece whose beginning is missing is an act of its own
+        flags = resumes + 2 * is_true(s.extra.get("checked")) + 4 * is_note(s.words)
         row = [numbers[s.speaker], s.text, s.act, s.confidence, s.start, s.end, flags]
         if index in links.responses or index in links.responds_to:
             response = links.responses.get(index)
             answer = (response.index if response else -1) if index in links.responses else None
             row += links.responds_to.get(index), answer, links.delays.get(index)
         rows.append(row)
-    questions = [act.index for act in item.acts if act.role in QUESTIONS]
+    questions = [act for act in item.acts if act.role in QUESTIONS]
+    asked, words = Counter(act.speaker for act in questions), dict.fromkeys(speakers, 0)
+    for act in item.acts:
+        words[act.speaker] += act.words
     return {
         "speakers": _without_folders(list(speakers)),
         "rows": rows,
-        "words": sum(act.words for act in item.acts),
-        "questions": None if item.ungrouped else len(questions),
+        "words": list(words.values()),
+        "questions": None if item.ungrouped else [asked[speaker] for speaker in speakers],
         "linked": item.is_linked,
-        "unanswered": [index for index in questions if not links.responses.get(index, True)],
+        "unanswered": [act.index for act in questions if not links.responses.get(act.index, True)],
         "commitments": [act.index for act in item.acts if act.role is Role.COMMITMENT],
     }
 

@@ -8,8 +8,8 @@ const KINDS = {
   act: "Share of acts",
 };
 
-function comparisonPlot({ by, where, rows }) {
-  const only = Object.entries(where).map(([column, values]) => ` Only ${column}: ${values.join(", ")}.`);
+function comparisonPlot({ by, where, rows }, conversations) {
+  const only = Object.entries(where).map(([column, values]) => [" Only ", valuesOf(column, values), "."]);
   const corrected = rows.some((row) => row.corrected)
     ? " Shares of acts are corrected for the model's errors by a checked sample."
     : " The intervals do not allow for errors in the acts.";
@@ -22,8 +22,35 @@ function comparisonPlot({ by, where, rows }) {
     const plots = measures.map((pairs) => measurePlot(pairs, kind === "measure" ? pairs : own));
     return plots.length ? [h("h3", {}, title), ...plots] : [];
   });
-  const note = "Means over conversations, with 95% intervals. Each p is adjusted for all the tests here.";
-  return section("comparison", `By ${by}`, note + corrected + only.join(""), ...parts);
+  const note = "Means over the n conversations that have the measure, with 95% intervals. Each p is adjusted for all the tests here.";
+  const [, leftOut] = whoIsCompared({ by, rows }, conversations);
+  const sizes = tally(conversations.flatMap(({ groups }) => groups));
+  const groups = [...groupPoints(rows).keys()].map((group) => [nameOf(group), ` has ${plural(sizes.get(group), "conversation")}`]);
+  const members = h("p", { id: "members" }, joined(groups, ", "), ".", leftOut);
+  return section("comparison", ["By ", nameOf(by)], [note, corrected, only], members, ...parts);
+}
+
+const valuesOf = (column, values) => [nameOf(column), ": ", joined(values.map(nameOf), ", ")];
+
+/** A conversation's groups, in words. */
+const membership = ({ by }, { groups, has_gaps }) =>
+  groups.length ? valuesOf(by, groups) : has_gaps ? ["No value for ", nameOf(by)] : "Not compared";
+
+/** The number of conversations in the comparison, and sentences that account for the rest. */
+function whoIsCompared({ by, rows }, conversations) {
+  const plotted = groupPoints(rows);
+  const isIn = ({ groups }) => groups.some((group) => plotted.has(group));
+  const reasons = [
+    [(c) => !c.groups.length && c.has_gaps, [" Left out for lack of a value for ", nameOf(by)]],
+    [(c) => !c.groups.length && !c.has_gaps, " Left out for lack of chosen acts"],
+    [(c) => c.groups.length && !isIn(c), " Left out for being alone in a group"],
+    [(c) => isIn(c) && c.has_gaps, [" Partly left out for lack of a value for ", nameOf(by)]],
+  ];
+  const sentences = reasons.map(([applies, reason]) => {
+    const count = conversations.filter(applies).length;
+    return count > 0 && [reason, `: ${plural(count, "conversation")}.`];
+  });
+  return [conversations.filter(isIn).length, sentences];
 }
 
 /** Each group's count of conversations, mean and interval. */
@@ -49,11 +76,11 @@ function measurePlot(pairs, onTheScale) {
     const [bar, dot] = ["bar", "dot"].map((shape) => h("span", { class: `${shape} ${colour}` }));
     Object.assign(bar.style, { left: `${place(low ?? mean)}%`, right: `${100 - place(high ?? mean)}%` });
     dot.style.left = `${place(mean)}%`;
-    const value = mean === null ? "none" : `${number(mean)}${is_share ? "%" : ""}`;
+    const value = mean === null ? "unknown" : `${number(mean)}${is_share ? "%" : ""}`;
     return h(
       "div",
-      { class: "estimate", title: plural(n, "conversation") },
-      h("bdi", {}, group),
+      { class: "estimate" },
+      h("span", { class: "members" }, nameOf(group), " ", h("span", { class: "note whole" }, `n = ${n.toLocaleString("en")}`)),
       h("span", { class: "track" }, mean !== null && [bar, dot]),
       h("span", { class: "value" }, value, h("span", { class: "note" }, interval(low, high))),
     );
@@ -62,9 +89,9 @@ function measurePlot(pairs, onTheScale) {
   const verdict = (row) => {
     const p = row.p_adjusted < 0.001 ? "p < 0.001" : `p = ${row.p_adjusted.toFixed(3)}`;
     const size = `${number(row.difference)}${is_share ? " points" : ""}`;
-    const text = `${row.group} − ${row.other_group}: ${size}${interval(row.difference_low, row.difference_high)}, `;
+    const text = [nameOf(row.group), " − ", nameOf(row.other_group), `: ${size}${interval(row.difference_low, row.difference_high)}, `];
     return h("p", { class: differs(row) ? "note differs" : "note" }, text, h("span", { class: "whole" }, p));
   };
   const shown = pairs.filter((row) => (pairs.length > 1 ? differs(row) : row.p_adjusted !== null));
-  return h("div", { class: "measure" }, h("h4", {}, h("bdi", {}, name)), lines, shown.map(verdict));
+  return h("div", { class: "measure" }, h("h4", {}, nameOf(name)), lines, shown.map(verdict));
 }

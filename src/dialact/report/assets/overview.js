@@ -4,6 +4,9 @@ const FIRST_SHOWN = 20; // of each list
 
 const address = (state) => `#${new URLSearchParams(Object.entries(state).filter(([, v]) => v || v === 0))}`;
 
+const sumOf = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
+const speakersOf = ({ speakers, words }) => speakers.filter((_, who) => words[who]); // a note has no words
+
 class Overview {
   /** `onChange` is called when the reader changes a filter. */
   constructor(root, data, onChange) {
@@ -17,9 +20,6 @@ class Overview {
 
   draw() {
     const { conversations, comparison, hasCommitments } = this.data;
-    const total = (key) => conversations.reduce((sum, conversation) => sum + conversation[key], 0);
-    const counted = conversations.every(({ questions }) => questions !== null);
-    const facts = `${plural(total("words"), "word")}${counted ? ` and ${plural(total("questions"), "question")}` : ""}.`;
     const parts = {
       ...(comparison && { comparison: "Comparison" }),
       unanswered: "Unanswered questions",
@@ -27,13 +27,13 @@ class Overview {
       conversations: "Conversations",
       totals: "Totals",
     };
-    this.lists = h("div");
+    [this.lists, this.sums] = [h("div"), h("div")];
     this.root.replaceChildren(
       h(
         "header",
         {},
         h("h1", {}, plural(conversations.length, "conversation")),
-        h("p", { class: "note" }, facts),
+        h("p", { class: "note" }, this.facts()),
         h(
           "nav",
           { class: "controls", "aria-label": "Parts of the overview" },
@@ -43,12 +43,26 @@ class Overview {
       h(
         "div",
         { class: "columns halves" },
-        comparison ? comparisonPlot(comparison) : false,
-        h("div", {}, this.controls(), this.lists, comparison ? this.totals() : false),
-        !comparison && this.totals(),
+        comparison ? comparisonPlot(comparison, conversations) : false,
+        h("div", {}, this.controls(), this.lists, comparison ? this.sums : false),
+        !comparison && this.sums,
       ),
     );
     this.drawLists();
+  }
+
+  facts() {
+    const { conversations, comparison } = this.data;
+    const total = (key) => sumOf(conversations.flatMap((conversation) => conversation[key]));
+    const counted = conversations.every(({ questions }) => questions !== null);
+    const guessed = conversations.filter((c) => c.rows.some((_, index) => isGuess(unpack(c, index)))).length;
+    const which = guessed < conversations.length ? `A model labelled ${guessed.toLocaleString("en")} of the conversations, and` : "Labelled by a model, which";
+    const [compared] = comparison ? whoIsCompared(comparison, conversations) : [];
+    return [
+      `${plural(total("words"), "word")}${counted ? ` and ${plural(total("questions"), "question")}` : ""}.`,
+      guessed > 0 && ` ${which} makes mistakes.`,
+      compared < conversations.length && h("b", {}, ` The comparison covers only ${plural(compared, "conversation")}.`),
+    ];
   }
 
   controls() {
@@ -57,7 +71,7 @@ class Overview {
       this.drawLists();
       this.onChange();
     };
-    const speakers = new Set([...this.unanswered, ...this.commitments].map(({ speaker }) => speaker));
+    const speakers = new Set(this.data.conversations.flatMap(speakersOf));
     if (!speakers.has(this.filters.speaker)) delete this.filters.speaker;
     const options = ["", ...[...speakers].filter(Boolean).sort()].map((value) =>
       h("option", { value, selected: value === this.filters.speaker }, value || "All"),
@@ -81,24 +95,43 @@ class Overview {
           "li",
           {},
           h("a", { href: address({ c: act.id, at: act.at }), dir: "auto" }, act.text),
-          h("span", { class: "note" }, h("bdi", {}, speakerName(act.speaker)), " in ", h("bdi", {}, act.id)),
+          h("span", { class: "note" }, nameOf(speakerName(act.speaker)), " in ", nameOf(act.id)),
         );
       return this.folded(id, title, note, passing, all, (shown) => h("ol", { class: "found" }, shown.map(item)));
     };
     const { conversations, hasCommitments } = this.data;
-    const header = ["Conversation", "Words", "Questions", "Unanswered"];
-    const row = ({ id, words, questions, linked, unanswered }) => [
-      h("a", { href: address({ c: id }) }, h("bdi", {}, id)),
-      ...[words, questions, linked ? unanswered.length : null].map((count) => count?.toLocaleString("en") ?? "unknown"),
-    ];
-    const named = conversations.filter((c) => has(c.id) && (!speaker || c.speakers.includes(speaker)));
+    const theirs = conversations.filter((c) => !speaker || speakersOf(c).includes(speaker));
+    const unlinked = theirs.filter(({ linked }) => !linked).length;
+    const why = "Responses cannot be found where there is one speaker, or where acts have no group";
+    const judged = ` Judged by acts and their order, not by meaning.${unlinked ? ` ${why}, which leaves out ${plural(unlinked, "conversation")}.` : ""}`;
+    const named = theirs.filter((c) => has(c.id, ...(c.groups ?? [])));
+    const only = () => (speaker ? [" The numbers are for ", nameOf(speaker), " alone."] : false);
     this.lists.replaceChildren(
-      acts("unanswered", "Unanswered questions", this.unanswered, " Judged by acts and their order, not by meaning."),
+      unlinked === theirs.length
+        ? section("unanswered", "Unanswered questions", `Unknown. ${why}.`)
+        : acts("unanswered", "Unanswered questions", this.unanswered, judged),
       hasCommitments ? acts("commitments", "Commitments", this.commitments, "") : "",
-      this.folded("conversations", "Conversations", "", named, conversations, (shown) =>
-        table("Conversations", header, shown.map(row)),
+      this.folded("conversations", "Conversations", only(), named, conversations, (shown) =>
+        table("Conversations", ["Conversation", "Words", "Questions", "Unanswered"], shown.map((c) => this.row(c))),
       ),
     );
+    this.sums.replaceChildren(section("totals", "Totals", only(), this.totals(theirs)));
+  }
+
+  /** A conversation's numbers, or those of the chosen speaker in it. */
+  row(conversation) {
+    const { id, speakers, words, questions, linked, unanswered } = conversation;
+    const { comparison } = this.data;
+    const chosen = (speaker) => !this.filters.speaker || speaker === this.filters.speaker;
+    const sum = (counts) => counts && sumOf(counts.filter((_, who) => chosen(speakers[who])));
+    const open = linked ? unanswered.filter((at) => chosen(unpack(conversation, at).speaker)).length : null;
+    return [
+      [
+        h("a", { href: address({ c: id }) }, nameOf(id)),
+        comparison ? h("div", { class: "note" }, membership(comparison, conversation)) : false,
+      ],
+      ...[sum(words), sum(questions), open].map((count) => count?.toLocaleString("en") ?? "unknown"),
+    ];
   }
 
   /** A section with the first of these items, and a button for the rest. */
@@ -110,28 +143,36 @@ class Overview {
       byId(id).querySelectorAll("a")[FIRST_SHOWN].focus();
     };
     const [some, every] = [passing, all].map((items) => items.length.toLocaleString("en"));
-    const filters = Object.values(this.filters).filter(Boolean).join(", ");
-    const count = filters ? `${some} of ${every} match ${filters}.` : all.length ? `${every} in all.` : "None.";
+    const filters = joined(Object.values(this.filters).filter(Boolean).map(nameOf), ", ");
+    const count = filters.length ? [`${some} of ${every} match `, filters, "."] : all.length ? `${every} in all.` : "None.";
     const more = shown.length < passing.length;
     return section(
       id,
       title,
-      `${count}${more ? ` The first ${shown.length} are shown.` : ""}${note}`,
+      [count, more && ` The first ${shown.length} are shown.`, note],
       shown.length > 0 && draw(shown),
       more && h("div", { class: "controls" }, h("button", { click }, `Show all ${some}`)),
     );
   }
 
-  totals() {
-    const tags = this.data.tags.toSorted((a, b) => b.count - a.count);
-    const sum = (some) => some.reduce((total, tag) => total + tag.count, 0);
+  totals(conversations) {
+    const { speaker } = this.filters;
+    if (speaker && this.counted?.speaker !== speaker) {
+      const own = (c) => c.rows.map((_, index) => unpack(c, index)).filter((s) => isAct(s) && s.speaker === speaker);
+      this.counted = { speaker, acts: tally(conversations.flatMap((c) => own(c).map(({ act }) => act))) };
+    }
+    const tags = this.data.tags
+      .map((tag) => (speaker ? { ...tag, count: this.counted.acts.get(tag.tag) } : tag))
+      .filter(({ count }) => count)
+      .sort((a, b) => b.count - a.count);
+    const sum = (some) => sumOf(some.map(({ count }) => count));
     const row = (title, some) => [title, sum(some).toLocaleString("en"), percent(sum(some), sum(tags))];
     const rows = [...Report.groups, null].flatMap((group) => {
       const members = tags.filter((tag) => tag.group === group);
       const total = row(h("b", {}, group ? `Any ${group}` : "No group"), members);
-      return members.length ? [total, ...members.map((tag) => row(h("bdi", {}, tag.name), [tag]))] : [];
+      return members.length ? [total, ...members.map((tag) => row(nameOf(tag.name), [tag]))] : [];
     });
-    return section("totals", "Totals", false, table("Totals", ["Act", "Count", "Share"], rows));
+    return table("Totals", ["Act", "Count", "Share"], rows);
   }
 }
 

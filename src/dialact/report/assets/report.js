@@ -8,7 +8,7 @@ function h(tag, attributes = {}, ...children) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value !== false) element.setAttribute(name, value);
   }
-  for (const child of children.flat()) if (child !== false) element.append(child);
+  for (const child of children.flat(Infinity)) if (child !== false) element.append(child);
   return element;
 }
 
@@ -18,6 +18,20 @@ const percent = (part, whole) => `${Math.round((100 * part) / whole)}%`;
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const speakerName = (speaker) => speaker || "Unnamed";
 const wordCount = (segment) => segment.text.split(" ").length;
+const isAct = (segment) => !segment.resumed && !segment.isNote;
+const isGuess = (segment) => !segment.checked && typeof segment.confidence === "number";
+const joined = (parts, between) => parts.map((part, index) => [index > 0 && between, part]);
+
+/** A user's name for something. Its direction stays inside it, and a line may end between its parts. */
+const nameOf = (text) =>
+  h("bdi", {}, text.split(/(?<=[_@./])(?=\p{L})/u).map((part, index) => [index > 0 && h("wbr"), part]));
+
+/** The start of a text, cut between whole characters as a reader sees them. */
+function opening(text, length) {
+  if (text.length <= length) return text;
+  opening.characters ??= new Intl.Segmenter();
+  return `${text.slice(0, opening.characters.segment(text).containing(length).index)}…`;
+}
 
 function clock(seconds) {
   const whole = Math.max(0, Math.floor(seconds));
@@ -36,7 +50,7 @@ function tally(values) {
 function table(label, header, rows) {
   const row = ([first, ...rest]) =>
     h("tr", {}, h("th", { scope: "row" }, first), rest.map((cell) => h("td", {}, cell)));
-  const head = h("tr", {}, header.map((name) => h("th", { scope: "col" }, h("bdi", {}, name))));
+  const head = h("tr", {}, header.map((name) => h("th", { scope: "col" }, name)));
   return h(
     "div",
     { class: "scrolls", tabindex: 0, role: "region", "aria-label": label },
@@ -48,9 +62,10 @@ const section = (id, title, note, ...content) =>
   h("section", { id }, h("h2", {}, title), note && h("p", { class: "note" }, note), ...content);
 
 class Report {
-  /** `onChange` is called when the reader changes the conversation, a filter or the marked segment. */
-  constructor(root, { conversations, tags }, { onChange, links = [] } = {}) {
-    Object.assign(this, { root, conversations, onChange, links, current: 0, filters: {}, at: null });
+  /** `onChange` is called when the reader changes the conversation, a filter or the marked segment.
+   * Its argument is true for a step that Back should undo. `about` gives a line for under the title. */
+  constructor(root, { conversations, tags }, { onChange, about, links = [] } = {}) {
+    Object.assign(this, { root, conversations, onChange, about, links, current: 0, filters: {}, at: null });
     this.tags = new Map(tags.map((tag) => [tag.tag, tag]));
     // Tags that bring their counts spare a large report from unpacking every conversation.
     const acts = tags.every((tag) => "count" in tag)
@@ -77,10 +92,11 @@ class Report {
   }
 
   draw() {
-    this.speakers = [...new Set(this.segments.map((segment) => segment.speaker))];
-    this.acts = this.segments.filter((segment) => !segment.resumed && !segment.isNote);
+    this.said = this.segments.filter((segment) => !segment.isNote);
+    this.speakers = [...new Set(this.said.map((segment) => segment.speaker))];
+    this.acts = this.segments.filter(isAct);
     this.counts = tally(this.acts.map((segment) => segment.act));
-    for (const { act } of this.segments) if (!this.counts.has(act)) this.counts.set(act, 0);
+    for (const { act } of this.said) if (!this.counts.has(act)) this.counts.set(act, 0);
     const used = new Set([...this.counts.keys()].map((act) => this.group(act)));
     this.groups = Report.groups.filter((group) => used.has(group));
     this.timeline = new ReportTimeline(this);
@@ -97,6 +113,7 @@ class Report {
       ),
     );
     this.applyFilters();
+    tables.fit();
   }
 
   colour(act) {
@@ -115,20 +132,20 @@ class Report {
 
   label(act, ...after) {
     const swatch = h("span", { class: `swatch ${this.colour(act)}` });
-    return h("span", { class: "label" }, swatch, h("span", {}, h("bdi", {}, this.name(act)), after));
+    return h("span", { class: "label" }, swatch, h("span", {}, nameOf(this.name(act)), after));
   }
 
   heading() {
-    const words = this.segments.reduce((sum, segment) => sum + wordCount(segment), 0);
+    const { id } = this.conversations[this.current];
+    const words = this.said.reduce((sum, segment) => sum + wordCount(segment), 0);
     const facts = [
       plural(this.speakers.length, "speaker"),
       plural(words, "word"),
-      `${plural(this.acts.length, "act")} in ${plural(this.segments.length, "segment")}`,
+      `${plural(this.acts.length, "act")} in ${plural(this.said.length, "segment")}`,
     ];
-    const checked = this.segments.filter((segment) => segment.checked).length;
+    const checked = this.said.filter((segment) => segment.checked).length;
     if (checked) facts.push(`${checked.toLocaleString("en")} of them checked`);
-    const guessed = this.segments.some((s) => !s.checked && typeof s.confidence === "number");
-    const source = guessed ? " Labelled by a model, which makes mistakes." : "";
+    const source = this.said.some(isGuess) ? " Labelled by a model, which makes mistakes." : "";
     const change = (event) => {
       Object.assign(this, { current: event.target.selectedIndex, filters: {}, at: null });
       this.draw();
@@ -142,7 +159,8 @@ class Report {
     return h(
       "header",
       {},
-      h("h1", {}, h("bdi", {}, this.conversations[this.current].id)),
+      h("h1", {}, nameOf(id)),
+      this.about?.(this.conversations[this.current]) ?? false,
       h("p", { class: "note" }, `${facts.join(", ")}.${source}`),
       h(
         "nav",
@@ -161,8 +179,22 @@ class Report {
 
   /** Scroll to a segment and mark it. One that the filters hide is shown beside those that pass. */
   reveal(index) {
+    this.mark(index);
+    this.transcript.scrollTo(index);
+  }
+
+  mark(index) {
     this.at = index;
     this.transcript.mark(index);
     this.onChange?.();
+  }
+
+  /** Drop the filters, and show this segment among its neighbours. */
+  showInContext(index) {
+    this.mark(index);
+    this.filters = {};
+    this.applyFilters();
+    this.onChange?.(true);
+    this.transcript.scrollTo(index);
   }
 }

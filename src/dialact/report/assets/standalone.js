@@ -21,11 +21,12 @@ for (const conversation of data.conversations) {
 }
 
 const hasOverview = data.conversations.length !== 1 || Boolean(data.comparison);
-const remember = (state) => history.replaceState(null, "", address(state));
+const remember = (state, isStep) => history[isStep ? "pushState" : "replaceState"](null, "", address(state));
 const overview = new Overview(byId("report"), data, () => remember(overview.filters));
 const report = new Report(byId("report"), data, {
   links: hasOverview ? [h("a", { href: "#" }, "Overview")] : [],
-  onChange: () => remember({ c: data.conversations[report.current].id, ...report.filters, at: report.at }),
+  about: (conversation) => data.comparison && h("p", { id: "membership" }, membership(data.comparison, conversation)),
+  onChange: (isStep) => remember({ c: data.conversations[report.current].id, ...report.filters, at: report.at }, isStep),
 });
 
 let leftAt = 0; // how far down the overview was, when a link led out of it

@@ -8,20 +8,24 @@ class ReportTimeline {
   }
 
   draw() {
-    const { segments, speakers } = this.report;
+    const { segments } = this.report;
     const timed = segments.every(({ start, end }) => start !== null && end !== null);
     let said = 0;
-    const spans = segments.map((s) => (timed ? [s.start, s.end] : [said, (said += wordCount(s))]));
+    const spans = timed ? this.times() : segments.map((s) => [said, (said += s.isNote ? 0 : wordCount(s))]);
     const first = spans.reduce((least, [start]) => Math.min(least, start), Infinity);
     const length = spans.reduce((most, [, end]) => Math.max(most, end), first) - first || 1;
+    const speakers = [...new Set(segments.map(({ speaker }) => speaker))];
     const lane = (speaker) => h("div", { class: "lane", click: (event) => this.click(event, speaker) });
     const lanes = new Map(speakers.map((speaker) => [speaker, lane(speaker)]));
+    const apart = (text) => `\u2068${text}\u2069`; // what <bdi> does, for an attribute
     this.marks = segments.map(({ speaker, act, text }, index) => {
       const [start, end] = spans[index];
-      const title = `${speakerName(speaker)}, ${this.report.name(act)}: ${text.slice(0, 120)}`;
+      const title = `${apart(speakerName(speaker))}, ${apart(this.report.name(act))}: ${apart(opening(text, 120))}`;
       const mark = h("span", { class: this.report.colour(act), title, role: "button" });
-      mark.style.left = `${(100 * (start - first)) / length}%`;
-      mark.style.width = `${(100 * (end - start)) / length}%`;
+      const share = (end - start) / length;
+      mark.style.setProperty("--left", `${(100 * (start - first)) / length}%`);
+      mark.style.setProperty("--layer", Math.round(1000 * (1 - share))); // the short lie on the long
+      mark.style.width = `${100 * share}%`;
       lanes.get(speaker).append(mark);
       return mark;
     });
@@ -42,11 +46,24 @@ class ReportTimeline {
           focusin: (event) => (this.caption.textContent = event.target.title),
           focusout: () => (this.caption.textContent = ""),
         },
-        [...lanes].flatMap(([speaker, own]) => [h("bdi", {}, speakerName(speaker)), own]),
+        [...lanes].flatMap(([speaker, own]) => [nameOf(speakerName(speaker)), own]),
         h("div", { class: "axis" }, ticks.map((t) => h("span", {}, timed ? clock(t) : Math.round(t)))),
       ),
       this.caption,
     );
+  }
+
+  /** Each segment's start and end. Those of one speaker that have the same times share them out. */
+  times() {
+    const { segments } = this.report;
+    const keys = segments.map(({ speaker, start, end }) => `${start} ${end} ${speaker}`);
+    const [sizes, placed] = [tally(keys), new Map()];
+    return segments.map(({ start, end }, index) => {
+      const key = keys[index];
+      const [before, step] = [placed.get(key) ?? 0, Math.max(0, end - start) / sizes.get(key)];
+      placed.set(key, before + 1);
+      return [start + before * step, start + (before + 1) * step];
+    });
   }
 
   /** Only the marks of the segments with these indices can be clicked or reached. */
@@ -65,19 +82,24 @@ class ReportTimeline {
     if (before !== this.marks[index]) before?.removeAttribute("tabindex");
   }
 
-  /** Most marks are too thin to hit, so a click near one counts. */
-  click({ target, clientX }, speaker) {
-    let best = this.passing.find((index) => this.marks[index] === target);
-    let least = best === undefined ? ReportTimeline.reach : 0;
-    for (const index of this.passing) {
-      if (this.report.segments[index].speaker !== speaker) continue;
-      const { left, right } = this.marks[index].getBoundingClientRect();
-      const distance = Math.max(0, left - clientX, clientX - right);
-      if (distance < least) [best, least] = [index, distance];
-    }
-    if (best === undefined) return;
-    this.makeStop(best);
-    this.report.reveal(best);
+  /** Most marks are too thin to hit, so a click near one counts. Where marks lie on one another,
+   * the shortest is meant, and each further click there takes the next. */
+  click({ clientX }, speaker) {
+    const near = this.passing
+      .filter((index) => this.report.segments[index].speaker === speaker)
+      .map((index) => {
+        const { left, right, width } = this.marks[index].getBoundingClientRect();
+        const gap = Math.max(0, Math.floor(left) - clientX, clientX - right);
+        return { index, gap, width: Math.round(width), off: Math.abs(left + width / 2 - clientX - 0.5) };
+      })
+      .filter(({ gap }) => gap < ReportTimeline.reach)
+      .sort((a, b) => a.gap - b.gap || a.width - b.width || a.off - b.off);
+    const piled = near.filter(({ gap }) => gap === near[0].gap).map(({ index }) => index);
+    if (!piled.length) return;
+    const last = clientX === this.clicked ? piled.indexOf(this.stop) : -1;
+    this.clicked = clientX;
+    this.makeStop(piled[(last + 1) % piled.length]);
+    this.report.reveal(this.stop);
   }
 
   press(event) {
