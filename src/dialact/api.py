@@ -86,7 +86,7 @@ def compare(
     """
     sample = None if checked is None else list(_each(checked))
     comparison = _comparison(by, metadata, where, sample)
-    return [row._asdict() for row in comparison.of(_read(inputs, metadata, *sample or ()))]
+    return [row._asdict() for row in comparison.of(_read(inputs, metadata, sample))]
 
 
 def find(
@@ -130,7 +130,7 @@ def write_report(
         raise DialactError(f"{os.fspath(path)}: name a file that ends in .html")
     sample = None if checked is None else list(_each(checked))
     comparison = None if by is None else _comparison(by, metadata, where, sample)
-    page = report_page(countable(_read(inputs, metadata, *sample or ())), comparison)
+    page = report_page(countable(_read(inputs, metadata, sample)), comparison)
     with atomic_text(Path(path)) as stream:
         stream.write(page)
 
@@ -139,14 +139,22 @@ def _each(inputs: Inputs) -> Iterable[Conversation | StrPath]:
     return [inputs] if isinstance(inputs, Conversation | str | os.PathLike) else inputs
 
 
-def _read(inputs: Inputs, *aside: object, tag: bool = True) -> Iterator[Analysed]:
-    """Paths among `aside` are no transcripts, even in a folder of them."""
+def _read(
+    inputs: Inputs,
+    metadata: object = None,
+    sample: Sequence[object] | None = None,
+    tag: bool = True,
+) -> Iterator[Analysed]:
+    """The metadata and the checked sample are no transcripts, even in a folder of them."""
     from dialact.runtime.tagger import load
 
     tagger = cache(load)
     files = Labelled(
         tag=(lambda transcript: tagger().pipe(transcript)) if tag else None,
-        left_out=[Path(own) for own in aside if isinstance(own, str | os.PathLike)],
+        corrected=not sample,
+        left_out=[
+            Path(own) for own in (metadata, *(sample or ())) if isinstance(own, str | os.PathLike)
+        ],
     )
     for read, given in groupby(_each(inputs), lambda own: isinstance(own, Conversation)):
         some: Any = given

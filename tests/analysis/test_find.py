@@ -90,7 +90,7 @@ def test_earlier_results_in_a_folder_are_not_counted(cli, find, command):
     before, (name, *flags) = find(), command.split()
     assert cli(name, "acts", *flags) == cli(name, "acts", *flags) == (0, "", "")
     after = find()
-    assert after.out == before.out and f"not transcripts: {flags[-1]}" in after.err
+    assert after.out == before.out and "not transcripts: results of" in after.err
 
 
 def test_a_corrected_act_wins_over_what_the_model_left_beside_it(cli):

@@ -38,6 +38,7 @@ def save(name, content):
     [
         (TALK, "holds a transcript"),
         ("Who said it,What\nAnn,Do you like tea?\n", "may hold a transcript"),
+        ("conversation,arm\ncall,B\n", "or a table"),
         ("speaker,text,act,checked\nAnn,Tea?,offer,TRUE\n", "holds checked records"),
     ],
 )
@@ -49,7 +50,9 @@ def test_a_named_file_with_a_transcript_is_kept(cli, example, command, content, 
     assert "Agent" in theirs.read_text()
 
 
-@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.xlsx", "out.txt", "out.html"])
+@pytest.mark.parametrize(
+    "name", ["out.jsonl", "out.csv", "out.xlsx", "out.eaf", "out.txt", "out.html"]
+)
 def test_a_model_s_own_result_is_replaced(cli, example, name):
     assert cli("tag", example, "-o", name).status == 0
     assert cli("tag", save("a.csv", TALK), "-o", name, "--model", "swda") == (0, "", "")
@@ -57,8 +60,10 @@ def test_a_model_s_own_result_is_replaced(cli, example, name):
 
 def test_a_named_result_that_was_corrected_is_kept(cli, example):
     cli("tag", example, "-o", "out.jsonl")
-    save("out.jsonl", Path("out.jsonl").read_text().replace('"offer"', '"request"'))
+    save("out.jsonl", Path("out.jsonl").read_text().replace("Agent", "Ann"))
     cli("tag", example, "-o", "out.jsonl").assert_refused("holds a transcript")
+    cli("tag", example, "-o", "out.csv")
+    cli("summary", example, "-o", "out.csv").assert_refused("holds a transcript")
 
 
 @pytest.mark.parametrize("name", ["a.vtt", "a.eaf", "a.xlsx"])
@@ -66,7 +71,9 @@ def test_a_copy_may_be_made_again_but_not_changed(cli, name):
     save(name, WRITERS[name](turns()))
     for _ in range(2):
         assert cli("tag", name, "-o", f"new-{name}") == (0, "", "")
+    os.utime(f"new-{name}", (2e9, 2e9))  # as an edit or a copy would
     cli("tag", name, "-o", f"new-{name}", "--model", "swda").assert_refused("--overwrite")
+    assert cli("tag", name, "-o", f"new-{name}").status == 0
     cli("tag", name, "-o", name, "--overwrite").assert_refused("is an input")
 
 
@@ -102,6 +109,13 @@ def test_tagging_a_folder_again_keeps_corrections(cli, tiny_model, by_an_earlier
     assert mine.read_text().count("\n") > 2
 
 
+def test_one_folder_s_results_are_not_replaced_by_another_s(cli, tiny_model):
+    for folder in ("one", "two"):
+        save(f"{folder}/a.csv", TALK.replace("tea", folder))
+        result = cli("tag", folder, "-o", "out", "--model", tiny_model, "--threads", 1)
+    assert result.status == 1 and "one?" in Path("out/a.csv").read_text()
+
+
 def test_tagging_keeps_checked_segments_and_their_cuts(cli):
     found = cli("tag", save("a.jsonl", RECORDS), "--format", "jsonl").records
     assert [(r["text"], r["act"], r["checked"]) for r in found] == [
@@ -110,6 +124,7 @@ def test_tagging_keeps_checked_segments_and_their_cuts(cli):
         ("every day.", "statement", False),
         ("Do you?", "yes_no_question", False),
     ]
+    assert "checked" in cli("tag", "a.jsonl").out
     afresh = cli("tag", "a.jsonl", "--format", "jsonl", "--ignore-checked").records
     assert afresh[1]["text"] == "Yes." and not any("checked" in record for record in afresh)
     cli("tag", "a.jsonl", "--tagset", "mrda").assert_refused("'reaction'", "--ignore-checked")

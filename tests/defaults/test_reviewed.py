@@ -8,6 +8,7 @@ from samples import WRITERS, sample
 
 import dialact
 from dialact.review.desk import sign_in
+from dialact.review.store import Store
 
 
 @pytest.fixture
@@ -77,3 +78,32 @@ def test_a_workspace_is_as_private_as_its_transcripts(cli):
     (study("study") / "tea.jsonl").chmod(0o640)
     cli("review", "study", "--export", "out")
     assert not Path("study/dialact-review.sqlite").stat().st_mode & 0o007
+
+
+def test_tagging_does_not_replace_an_export(cli, corrected):
+    cli("review", "study", "--export", "out")
+    cli("tag", "study/tea.jsonl", "-o", "out/").assert_refused("--overwrite")
+
+
+def test_a_workspace_s_own_export_can_correct_a_comparison_of_its_folder(cli):
+    for number in range(6):
+        write_records(
+            f"study/{'ab'[number % 2]}/{number}.jsonl",
+            [(*TEA[0][:1], f"{number}?", "qy", 0.9), *TEA[1:]],
+        )
+    assert cli("review", "study", "--export", "first").status == 0
+    with Store(Path("study/dialact-review.sqlite")) as store:
+        desk = sign_in(store, "Ann")
+        for id in range(1, 7):
+            for span in store.current(id, "Ann"):
+                edit(desk, id, "act", span.start, "qy")
+    cli("review", "study", "--export", "checked", "--format", "jsonl")
+    rows = dialact.compare("study", "folder", checked="checked")
+    assert next(row["mean"] for row in rows if row["measure"] == "qy") == pytest.approx(1)
+
+
+def test_the_sides_of_a_conversation_are_not_reviewed_apart(cli):
+    write_records("study/v1_doctor.jsonl", [("Dr", "Any pain?")], start=0, end=1)
+    write_records("study/v1_patient.jsonl", [("Pt", "Yes.")], start=2, end=3)
+    cli("review", "study", "--export", "out").assert_refused("tag --pair", "--apart")
+    assert cli("review", "study", "--export", "out", "--apart").status == 0

@@ -58,6 +58,7 @@ def test_a_list_of_matches_is_no_conversation(cli, example, name):
     wanted = cli("summary", "in").out
     cli("find", "in", "--group", "question", "-o", f"in/{name}")
     assert cli("summary", "in").out == wanted
+    assert "1 tagged" in cli("tag", "in", "-o", "out", "--threads", 1).err
     if name.endswith("jsonl"):
         cli("summary", f"in/{name}").assert_refused("matches of dialact find")
 
@@ -74,6 +75,8 @@ def test_a_transcriber_s_note_is_kept_but_not_counted(tagger, note):
     assert (pupil["acts"], pupil["words"]) == (2, 6)
     assert "other" not in {row["act"] for row in dialact.summarise(tagged)}
     assert len(dialact.find(tagged, act="other")) == 2
+    tagged = tagger.tag(Conversation.from_turns(turns), tagset="swda")
+    assert [s.act for s in tagged if note in s.text] == ["x"] * 2
 
 
 @pytest.mark.parametrize("said", ["[NAME]", "(I think so.)", "It is [inaudible] now.", "<3"])
@@ -91,10 +94,20 @@ def test_a_stop_key_is_the_end(read, stop):
 
 
 @pytest.mark.parametrize("end", [1760000002500, None])
-def test_milliseconds_since_1970_are_not_seconds(read, end):
+def test_milliseconds_since_1970_are_not_seconds(read, cli, end):
     turn = {"speaker": "A", "text": "Is it tea?", "start": 1760000001000, "end": end}
     [segment] = read("a.json", json.dumps([turn]))
     assert (segment.start, segment.end) == (1760000001, end and end / 1000)
+    live = cli("tag", "--stream", "--format", "jsonl", stdin=json.dumps(turn)).records
+    assert live[-1]["start"] == 1760000001
+
+
+def test_times_of_day_go_on_past_midnight(read):
+    spans = "23:59:50,23:59:57", "23:59:58,00:00:01", "00:00:02,00:00:04"
+    found = read(
+        "a.csv", "speaker,text,start,end\n" + "".join(f"A,so it goes,{s}\n" for s in spans)
+    )
+    assert [(s.start, s.end) for s in found] == [(86390, 86397), (86398, 86401), (86402, 86404)]
 
 
 def test_chat_times_that_fall_far_back_are_left_out(read):
@@ -107,6 +120,8 @@ def test_chat_times_that_fall_far_back_are_left_out(read):
     [
         *(("cp1252", said) for said in ("A café.", "It’s “£5”.", "Mañana, señor Muñoz.", "Zoë")),
         *(("cp1252", said) for said in ("Très bien, à bientôt.", "Grüß dich, schön.", "São João")),
+        ("cp1250", "Dzień dobry, jak się pan czuje?"),
+        ("mac-roman", "I’m here."),
         ("cp1251", "Привет, как у тебя дела?"),
         ("cp932", "こんにちは、お元気ですか。"),
         ("utf-16-le", "A café."),
@@ -156,3 +171,6 @@ def test_acts_of_two_tag_sets_are_not_scored_against_each_other(cli, example):
     for model in ("swda", "general"):
         cli("tag", example, "--model", model, "-o", f"{model}.jsonl")
     cli("evaluate", "swda.jsonl", "general.jsonl").assert_refused("--tagset swda")
+    Path("few.csv").write_text("speaker,text,act,checked\nA,Go left.,ad,true\n")
+    cli("tag", "few.csv", "--ignore-checked", "-o", "few.jsonl")
+    cli("evaluate", "few.csv", "few.jsonl").assert_refused("--tagset swda")

@@ -60,7 +60,8 @@ def test_the_random_sample_is_marked_and_scored(store, cli):
         edit(ann, conversation, "act", at, "fa")
     records = [*exported(cli), *exported(cli, name="rain")]
     assert sorted(r["checked_sample"] for r in records if r["checked"]) == [False, True, True, True]
-    assert cli("tag", "study/rain.jsonl", "study/tea.jsonl", "-o", "p.jsonl").status == 0
+    inputs = "study/rain.jsonl", "study/tea.jsonl"
+    assert cli("tag", *inputs, "--model", "swda", "-o", "p.jsonl").status == 0
     for flags, size in (((), 4), (("--sample",), 3)):
         [result] = cli("evaluate", "study", "p.jsonl", "--json", *flags).records
         assert result["reference_segments"] == size

@@ -18,7 +18,7 @@ from dialact.formats.merging import Pairing, each_transcript
 from dialact.formats.replacing import Outputs
 from dialact.formats.results import is_result
 from dialact.formats.source import Options
-from dialact.formats.transcript import STDIN, Transcript, check_labelled, has_acts
+from dialact.formats.transcript import STDIN, Transcript, check_labelled, has_acts, open_transcript
 from dialact.review.corrections import Corrections
 
 
@@ -33,6 +33,7 @@ class Labelled:
     pairing: Pairing | None = None
     merge: bool = False
     apart: bool = False
+    corrected: bool = True  # take a reviewed folder's files as its workspace has them
     outputs: Sequence[Path] = ()
     left_out: Sequence[Path] = ()  # files and folders that may lie among the transcripts
 
@@ -41,7 +42,8 @@ class Labelled:
         quiet = not sys.stderr.isatty()
         with closing(corrections := Corrections()):
             names = list(dict.fromkeys(self._names(inputs, corrections)))
-            how = self.reading, corrections.read, self.merge, self.pairing, self.apart
+            read = corrections.read if self.corrected else open_transcript
+            how = self.reading, read, self.merge, self.pairing, self.apart
             with tqdm(total=len(names), unit=" files", delay=2, leave=False, disable=quiet) as bar:
                 for transcript in each_transcript(names, *how):
                     if own := has_acts(transcript.rows) or not self.tag:
@@ -84,15 +86,10 @@ class Labelled:
         inside = root.resolve()
         others = [path.resolve() for path in (*spare, *self.left_out)]
         others = [path for path in others if not inside.is_relative_to(path)]
-        names, results = list[str](), list[str]()
-        for item in tree:
-            if not any(map((inside / item.name).is_relative_to, others)):
-                (results if is_result(root / item.name) else names).append(str(root / item.name))
-        if not names:
+        kept = (item for item in tree if not any(map((inside / item.name).is_relative_to, others)))
+        if not (names := [str(root / item.name) for item in kept]):
             raise DialactError(
-                f"{root} holds no transcripts, only results, metadata or the checked sample. "
-                "Name the transcripts' own folder."
+                f"{root} holds no transcripts, only metadata or the checked sample. Name the "
+                "transcripts' own folder."
             )
-        if results:
-            warn(f"left out, as results and not transcripts: {', '.join(results):.300}")
         return names

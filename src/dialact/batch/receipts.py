@@ -32,6 +32,12 @@ class Receipt:
     def results(self) -> list[Path]:
         return [self._output / result for result in _results(self._fields)]
 
+    def other_source(self, source: Path) -> Path | None:
+        """The other folder whose file of this name has its results here."""
+        earlier = Path(self._fields.get("source", source))
+        taken = any(map(Path.exists, self.results))
+        return earlier if taken and _is_another_folder(earlier, source) else None
+
     def outlived(self, path: Path) -> bool:
         """Whether an earlier release finished this result, and it has not been written to since."""
         listed = path in (

@@ -11,6 +11,7 @@ from dialact.core.errors import DialactError, warn
 from dialact.formats.catalogue import format_of_suffix
 from dialact.formats.merging import Pairing, siblings
 from dialact.formats.replacing import STATE
+from dialact.formats.results import is_result
 from dialact.formats.structured.convokit import UTTERANCES
 from dialact.review.schema import NAME
 
@@ -102,6 +103,8 @@ class Tree:
         special = not entry.is_file() and Path(entry.path).exists()  # a broken link is a failure
         if special or not (self.every_file or (suffix and format_of_suffix(suffix))):
             return suffix.lower() or "no ending"
+        if entry.is_file() and is_result(Path(entry.path)):
+            return "results of summary, find or report"
         return None
 
 

@@ -88,13 +88,18 @@ class Worker:
         if is_tree(path):
             raise DialactError("cannot list this folder. Check its permissions.")
         stamp, receipt = self._stamp(item), receipts.Receipt(job.output, item)
-        outputs = Outputs(job.output, job.overwrite, earlier=receipt.outlived)
+        outputs = Outputs(job.output, job.overwrite, earlier=receipt.outlived, maker="tag")
         changed = job.overwrite and not all(
             path.exists() and outputs.is_unchanged(path) for path in receipt.results
         )
         if receipt.vouches(stamp) and not changed:
             return Outcome(item.name, "skipped")
 
+        if (other := receipt.other_source(job.source)) and not job.overwrite:
+            raise DialactError(
+                f"its result would replace that of a file in {other}. Name another output, or "
+                "give --overwrite."
+            )
         transcript = self._read(item)
         tagged = self._tagger.pipe(
             transcript,

@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -112,6 +113,10 @@ def add_people_flags(parser: ArgumentParser, renames: bool = True) -> None:
         metavar="REGEX",
         help="as --pair, for the files in whose names this finds the same text",
     )
+    add_apart_flag(add)
+
+
+def add_apart_flag(add: Callable[..., object]) -> None:
     add("--apart", action="store_true", help="each file is a conversation, even with one speaker")
 
 

@@ -11,6 +11,7 @@ from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError, warn
 from dialact.formats import jsonl
 from dialact.formats.catalogue import check_options
+from dialact.formats.checks.units import with_unix_seconds
 from dialact.formats.live import read_live
 from dialact.formats.rows import Row, renamed, tidy_names
 from dialact.formats.source import Options
@@ -41,7 +42,7 @@ def run(options: Namespace) -> None:
                 )
                 id = row.conversation or ("stdin" if name == STDIN else Path(name).stem)
                 printer = _Printer(stream, id, options.format == "jsonl", options.words)
-            printer.add(row)
+            printer.add(with_unix_seconds(row))
     finally:  # whatever ends the input, the words that came before it get their labels
         if printer:
             printer.close()

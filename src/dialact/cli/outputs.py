@@ -51,7 +51,7 @@ def planned(
         for transcript in transcripts
         for original in transcript.originals
     )
-    with Outputs(path if is_folder else None, overwrite, inputs) as outputs:
+    with Outputs(path if is_folder else None, overwrite, inputs, maker="tag") as outputs:
         endings = FORMATS[first.format].suffixes
         own = endings[0] if len(endings) == 1 else first.path.suffix.lower()
         wants_own = path.suffix.lower() == own if not format else format == first.format != "csv"

@@ -83,6 +83,7 @@ def read(options: Namespace) -> Iterator["Analysed"]:
         merge=options.merge,
         apart=options.apart,
         tagset=options.tagset,
+        corrected=not getattr(options, "checked", ()),  # those are set against the model's acts
         outputs=outputs,
         left_out=aside,
     )

@@ -31,6 +31,7 @@ def configure(parser: ArgumentParser) -> None:
         help="export segment records; default: each transcript in its own format",
     )
     inputs.add_overwrite_flag(parser)
+    inputs.add_apart_flag(parser.add_argument)
     inputs.add_flags(parser)
 
 
@@ -53,6 +54,7 @@ def run(options: Namespace) -> None:
         options.keep_segments,
         None if reading == Options(tiers=[]) else reading,
         options.threads or default_threads(),
+        options.apart,
     )
     made = new and create(path)
     left_out: list[str] = []

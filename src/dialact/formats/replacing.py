@@ -1,7 +1,10 @@
 """The one rule for what an output may replace.
 
 A file that the user names is kept if it holds a transcript or people's acts. In an output folder,
-only what dialact wrote there and nobody has changed is replaced. An input is never replaced.
+only what the same `maker` wrote there and nobody has changed is replaced. An input never is.
+
+A folder has room for notes of what was written. A named file has none, so the microseconds of its
+modification time are set from its content: any edit or copy breaks that seal, and the file is kept.
 """
 
 import hashlib
@@ -16,7 +19,6 @@ from typing import TextIO
 from dialact.core.errors import DialactError
 from dialact.core.extra import is_true
 from dialact.core.files import staged, text_output
-from dialact.core.tagsets import TAGSETS, get_tagset
 from dialact.formats.results import is_result, opens_as_a_result
 from dialact.formats.rows import Row
 from dialact.formats.source import Source
@@ -26,7 +28,8 @@ STATE = Path(".dialact")  # inside an output folder
 
 _WRITTEN = STATE / "written"  # an empty file for each result, named by its path and its content
 _NEARLY_EMPTY = 64  # bytes, as an editor leaves when all the text is deleted
-_PROSE = re.compile(rb"\w \w+ \w|\0")  # or anything packed
+_MICROSECONDS = 10**6
+_PROSE = re.compile(rb"\w \w+ \w|\n.|\0")  # or any table, or anything packed
 
 
 class Outputs:
@@ -41,7 +44,9 @@ class Outputs:
         overwrite: bool = False,
         inputs: Iterable[Path] = (),
         earlier: Callable[[Path], bool] = lambda path: False,
+        maker: str = "",
     ) -> None:
+        self._maker = os.fsencode(maker)
         self._folder, self._overwrite, self._earlier = folder, overwrite, earlier
         existing = [path for path in inputs if path.exists()]
         self._files = {_identity(path) for path in existing if path.is_file()}
@@ -70,6 +75,11 @@ class Outputs:
                 note.parent.mkdir(parents=True, exist_ok=True)
                 note.touch()
                 outdated.discard(note)
+            for new in filter(Path.is_file, () if self._folder else files.values()):
+                with suppress(OSError):  # not every share lets one set it
+                    written = new.stat().st_mtime_ns // 1000
+                    sealed = 1000 * (written - (written - self._seal(new)) % _MICROSECONDS)
+                    os.utime(new, ns=(sealed, sealed))
         for old in removed:
             (shutil.rmtree if old.is_dir() else os.unlink)(old)
         for note in filter(None, outdated):
@@ -125,16 +135,20 @@ class Outputs:
         if self._overwrite:
             return None
         if not self._folder:
-            return _worth_keeping(target)
+            sealed = target.stat().st_mtime_ns // 1000 % _MICROSECONDS == self._seal(target)
+            return _worth_keeping(target, sealed)
         if self.is_unchanged(target):
             return None
-        return "was not written by dialact, or has been changed since"
+        return "was not written by dialact for this, or has been changed since"
+
+    def _seal(self, path: Path) -> int:
+        return int.from_bytes(hashlib.sha256(self._maker + _digest(path)).digest()) % _MICROSECONDS
 
     def _note(self, target: Path, content: Path) -> Path | None:
         if not self._folder or target == self._folder:
             return None
         name = os.fsencode(target.relative_to(self._folder).as_posix())
-        key = hashlib.sha256(name + _digest(content)).hexdigest()
+        key = hashlib.sha256(self._maker + name + _digest(content)).hexdigest()
         return self._folder / _WRITTEN / key[:2] / key[2:32]
 
 
@@ -182,25 +196,13 @@ def _rows(path: Path) -> list[Row]:
         return []
 
 
-def _worth_keeping(path: Path) -> str | None:
+def _worth_keeping(path: Path, sealed: bool) -> str | None:
     if is_result(path) or opens_as_a_result(path):
         return None
-    if not (rows := _rows(path)):  # it may only need its columns named
-        with path.open("rb") as file:
-            return "may hold a transcript" if _PROSE.search(file.read(2**16)) else None
+    rows = _rows(path)
     if any(is_true(row.extra.get("checked")) for row in rows):
         return "holds checked records"
-    return None if _are_a_models(rows) else "holds a transcript"
-
-
-def _are_a_models(rows: list[Row]) -> bool:
-    """A model gives each act its confidence and its name, and a correction leaves those behind."""
-    labels = {(row.act, row.act_name) for row in rows}
-    if any(row.confidence is None for row in rows) or not all(map(all, labels)):
-        return False
-    known = [get_tagset(name).names for name in TAGSETS]
-    if any(labels <= names.items() for names in known):
-        return True
-    acts, names = map(set, zip(*labels, strict=True))
-    misnamed = any(acts <= own.keys() and names <= {*own.values()} for own in known)
-    return len(acts) == len(names) == len(labels) and not misnamed
+    if sealed or rows:
+        return None if sealed else "holds a transcript"
+    with path.open("rb") as file:  # it may only need its columns named
+        return "may hold a transcript or a table" if _PROSE.search(file.read(2**16)) else None

@@ -122,6 +122,8 @@ def is_time(text: str) -> bool:
 def parse_row(line: int, record: Mapping[str, object]) -> Row:
     """Check a record from JSON or a table, and convert its fields."""
     start, end = _number(line, record, "start", _TIME), _number(line, record, "end", _TIME)
+    if start and end is not None and start - end > 23 * 3600 and ":" in str(record["end"]):
+        end += 24 * 3600  # it runs over midnight
     if start is not None and end is not None and end < start:
         raise RowError(line, f'"end" ({end:g}) is before "start" ({start:g}). Correct or empty one')
     resumed = _TRUTH.get(str(record.get("resumed") or "").strip().lower())

@@ -7,6 +7,7 @@ from dialact.core.errors import DialactError
 from dialact.formats.rows import Row
 from dialact.formats.transcript import Transcript
 
+_JOIN = "Give --pair to join the files whose names differ only in the speaker, or --merge for all"
 _MOST_OVERLAP = 0.5  # of the speech of the one who says less
 
 
@@ -16,16 +17,15 @@ def is_one_side(transcript: Transcript) -> bool:
     return timed and len({(row.conversation, row.speaker) for row in rows}) == 1
 
 
-def refuse_sides(transcripts: Sequence[Transcript]) -> None:
+def refuse_sides(transcripts: Sequence[Transcript], remedy: str = _JOIN) -> None:
     """Tagged apart, each side would be a monologue in which nothing is answered."""
     sides = list(filter(is_one_side, transcripts))
     for at, first in enumerate(sides):
         for second in sides[at + 1 :]:
             if _take_turns(first.rows, second.rows):
                 raise DialactError(
-                    f"{first.name} and {second.name} have one speaker each, who take turns. Give "
-                    "--pair to join the files whose names differ only in the speaker, --merge to "
-                    "join them all, or --apart if each is a conversation of its own."
+                    f"{first.name} and {second.name} have one speaker each, who take turns. "
+                    f"{remedy}, or give --apart if each is a conversation of its own."
                 )
 
 

@@ -77,7 +77,8 @@ def check_tags(references: Sequence[Conversation], predictions: Sequence[Convers
         return
     theirs, own = ({s.act or "" for c in side for s in c} - {UNCHECKED} for side in sides)
     wanted, given = tagset_of(theirs), tagset_of(own)
-    if wanted and given and len(theirs) > 2 and not tagset_of(theirs | own):
+    telling = len(theirs) > 2 or (given and theirs.isdisjoint(given.names))
+    if wanted and given and telling and not tagset_of(theirs | own):
         raise DialactError(
             f"the reference's acts are from {wanted.name}, and the prediction's from {given.name}. "
             f"Tag with --tagset {wanted.name}."

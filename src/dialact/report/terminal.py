@@ -39,7 +39,7 @@ def write_conversations(conversations: Iterable[Conversation], stream: TextIO) -
                 "" if segment.start is None else f"{segment.start:.1f}",
                 segment.speaker,
                 _act(segment),
-                f"{segment.confidence:.2f}",
+                "checked" if segment.confidence is None else f"{segment.confidence:.2f}",
                 link_text(segment.extra),
                 segment.text,
             )

@@ -10,8 +10,10 @@ from tqdm import tqdm
 from dialact.bundle.bundled import find_model, portable, reachable
 from dialact.core.errors import DialactError, warn
 from dialact.core.tagsets import TAGSETS, TagSet, get_tagset
+from dialact.formats.merging import siblings
 from dialact.formats.source import Options
 from dialact.formats.transcript import Transcript, open_transcript
+from dialact.formats.voices import refuse_sides
 from dialact.review import codebook
 from dialact.review.files import (
     Renames,
@@ -30,6 +32,8 @@ from dialact.review.texts import Text
 Thing = TypeVar("Thing")
 Tell = Callable[[str], None]
 
+_JOIN_FIRST = "Join them with dialact tag --pair --format jsonl and review its results"
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -41,6 +45,7 @@ class Choices:
     keep_segments: bool = False
     reading: Options | None = None
     threads: int = 1
+    apart: bool = False
 
 
 def update(store: Store, names: Sequence[str], choices: Choices, tell: Tell = warn) -> None:
@@ -67,6 +72,9 @@ def update(store: Store, names: Sequence[str], choices: Choices, tell: Tell = wa
     fresh = dict(_read(folder, names, stamps, reading_of(reading), tell))
     if not (fresh or stamps):
         raise DialactError(f"{folder} holds no transcript that dialact can read")
+    if not (stamps or choices.apart):
+        for sides in siblings(list(fresh)):
+            refuse_sides([fresh[name] for name in sides], _JOIN_FIRST)
     tagset = own or _tagset(store, fresh.values(), choices)
     keep = choices.keep_segments or bool(store.setting("keep_segments"))
     chosen = bool(choices.model or choices.tagset or choices.codebook or choices.keep_segments)

@@ -86,7 +86,7 @@ class Results:
         store, notes = self.store, list(self.doubts())
         files = store.run("SELECT path, reading FROM files ORDER BY path")
         stems = Counter(str(PurePosixPath(name).with_suffix("")).casefold() for name, _ in files)
-        with Outputs(folder, overwrite) as outputs:
+        with Outputs(folder, overwrite, maker=store.setting("id")) as outputs:
             for name, reading in files:
                 conversations = list(map(self.conversation, store.conversations(name)))
                 kind = format

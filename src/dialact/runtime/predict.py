@@ -27,6 +27,7 @@ INSIDE, TURN = 0, 1
 
 # A speaker who is silent for more words than this is out of the model's sight, and starts anew.
 _LONGEST_INTERRUPTION = 100
+_NOT_TALK = ("other", "x", "oth", "uncodable", "%", "D")
 _POOLED_AT_ONCE = 2048
 
 
@@ -79,8 +80,8 @@ class Predictor:
     def ends(self, words: Sequence[Word], scores: WordScores, stops: Sequence[int]) -> list[bool]:
         """For each word, whether it ends an act. One does end at each of `stops`."""
         ends = self._end_odds(words, scores) > np.log(self.threshold / (1 - self.threshold))
-        if _act_for_notes(self.names):
-            for start, stop in lone_notes(words):
+        if _act_for_notes(self.groups):
+            for start, stop in lone_notes(words, "other" in self.names):
                 ends[start:stop] = False
                 ends[stop - 1] = True
                 if start and words[start - 1].speaker == words[start].speaker:
@@ -175,11 +176,11 @@ def segments_of(
 ) -> tuple[Segment, ...]:
     """The pieces as labelled segments, given each chain's column in the head and confidence."""
     acts = [(act, name, groups.get(act)) for act, name in names.items()]
-    other, sizes = _act_for_notes(names), Counter(piece.chain for piece in pieces)
+    other, sizes = _act_for_notes(groups), Counter(piece.chain for piece in pieces)
     segments = []
     for start, stop, chain, resumed in pieces:
         own = tuple(words[start:stop])
-        if other and sizes[chain] == 1 and is_note(own):
+        if other and sizes[chain] == 1 and is_note(own, "other" in names):
             segments.append(Segment(own, other, names[other], 1.0, resumed, groups.get(other)))
         else:
             act, name, group = acts[columns[chain]]
@@ -187,9 +188,9 @@ def segments_of(
     return tuple(segments)
 
 
-def _act_for_notes(names: Mapping[str, str]) -> str | None:
-    """The corpora's tag sets have conventions of their own for notes, which their heads learned."""
-    return "other" if "other" in names else None
+def _act_for_notes(groups: Mapping[str, str]) -> str | None:
+    """The tag set's act for what is not talk."""
+    return next((act for act in _NOT_TALK if groups.get(act) == "other"), None)
 
 
 def _width(span: tuple[int, int]) -> int:

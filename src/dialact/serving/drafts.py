@@ -16,6 +16,7 @@ from dialact.review.proposals import Proposer
 from dialact.review.spans import FILE, Span, covers, difference
 from dialact.review.texts import Text, labelled
 from dialact.serving.pages import without_flags
+from dialact.text.notes import is_note
 
 _DAMAGED = "this draft is damaged. Open its file again."
 
@@ -73,11 +74,12 @@ class Draft:
     spans: list[Span]
     tagset: TagSet
 
-    def records(self) -> dict[str, str]:
+    def records(self) -> dict[str, object]:
         text = self.text
         words = text.words.count(" ") + 1
         whole = all(covers(s, words) for s in (self.spans, self.proposed, text.row_spans()))
         if not whole or len(text.times) not in (0, words):
             raise DialactError(_DAMAGED)
         conversation = labelled(self.name, text, self.spans, self.proposed, self.tagset)
-        return {"lines": "".join(map(line_of, conversation.records()))}
+        notes = [is_note(segment.words) for segment in conversation]
+        return {"lines": "".join(map(line_of, conversation.records())), "notes": notes}

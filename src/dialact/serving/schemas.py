@@ -32,6 +32,8 @@ class FileSettings(Settings):
     input_format: str | None = Field(None, description="By default found from name and content")
     column: list[str] = Field([], description="FIELD=NAME, for a table with unusual headers")
     tier: list[str] = Field([], description="An ELAN or Praat tier that holds speech")
+    encoding: str | None = Field(None, description="Of a text file, such as windows-1250")
+    ignore_checked: bool = Field(False, description="Also tag the segments that people checked")
 
 
 class Word(BaseModel):
@@ -46,7 +48,7 @@ class Segment(BaseModel):
     text: str
     act: str
     act_name: str
-    confidence: float
+    confidence: float | None
     start: float | None
     end: float | None
     resumed: bool

@@ -7,7 +7,8 @@ from prometheus_client import Counter
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
-from dialact.formats.rows import conversation_of, name_unknown, parse_row
+from dialact.formats.checks.units import with_unix_seconds
+from dialact.formats.rows import conversation_of, name_unknown, parse_row, spelled_alike
 from dialact.formats.source import Options, Source, Upload
 from dialact.formats.transcript import parse_transcript
 from dialact.runtime.tagger import Tagger
@@ -29,19 +30,23 @@ class Work:
                 raise DialactError(f"turns[{number}]: {error}") from None
         if not (rows := name_unknown([row for row in rows if row.text])):
             raise DialactError("turns: there are no words. Give at least one turn with text.")
+        rows = spelled_alike(list(map(with_unix_seconds, rows)))
         return {"segments": self._tag([conversation_of(request.conversation, rows)], request)}
 
     def file(self, upload: Upload, settings: FileSettings) -> dict[str, object]:
         pairs = (column.partition("=") for column in settings.column)
         columns = {field.strip().lower(): name for field, _, name in pairs}
-        options = Options(settings.input_format, columns, settings.tier)
+        options = Options(settings.input_format, columns, settings.tier, encoding=settings.encoding)
         transcript = parse_transcript(Source(None, options, upload=upload), upload.name)
         return {"segments": self._tag(transcript, settings), "warnings": transcript.warnings}
 
     def _tag(self, conversations: Iterable[Conversation], settings: Settings) -> list[object]:
         records: list[object] = []
         for tagged in self.tagger.pipe(
-            conversations, tagset=settings.tagset, keep_segments=settings.keep_segments
+            conversations,
+            tagset=settings.tagset,
+            keep_segments=settings.keep_segments,
+            ignore_checked=getattr(settings, "ignore_checked", False),
         ):
             for record, segment in zip(tagged.records(), tagged, strict=True):
                 if settings.words:

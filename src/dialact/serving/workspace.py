@@ -21,6 +21,7 @@ from dialact.review.results import Results
 from dialact.review.settling import listing
 from dialact.review.store import Store
 from dialact.serving.pages import as_json, editing_page
+from dialact.text.notes import is_note
 
 _MOST_DISPUTES = 100  # on the page at once
 
@@ -122,7 +123,8 @@ def create_app(
     def records(desk: At, conversation: Count, settling: bool = False) -> Response:
         with store.transaction():
             found = Results(store, whose(desk, settling)).conversation(conversation, sampled=False)
-        return as_json(list(found.records()))
+        notes = ({"isNote": is_note(segment.words)} for segment in found)
+        return as_json([own | note for own, note in zip(found.records(), notes, strict=True)])
 
     @app.get("/api/export")
     def export(desk: At, everyones: bool, format: Literal["jsonl"] | None = None) -> Response:

@@ -18,9 +18,12 @@ _OPENERS = "[(<"
 _LONGEST = 8  # words
 
 
-def is_note(words: Sequence[Word]) -> bool:
-    """Whether they are nothing but notes. Round and angle brackets also hold speech and code."""
-    if words[0].text[0] not in _OPENERS or len(words) > _LONGEST:
+def is_note(words: Sequence[Word], angled: bool = True) -> bool:
+    """Whether they are nothing but notes. Round and angle brackets also hold speech and code.
+
+    Switchboard has its notes in angle brackets, so the heads that learned from it keep their say.
+    """
+    if words[0].text[0] not in _OPENERS[: 2 + angled] or len(words) > _LONGEST:
         return False
     text = " ".join(word.text for word in words)
     return not _BRACKETED.sub(lambda match: "" if _was_not_said(match) else match[0], text)
@@ -33,7 +36,7 @@ def _was_not_said(match: re.Match[str]) -> bool:
     return match.lastindex in (1, 2) and not _PLACEHOLDER.fullmatch(inside)
 
 
-def lone_notes(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
+def lone_notes(words: Sequence[Word], angled: bool) -> Iterator[tuple[int, int]]:
     """The spans of the notes that lie between turns or sentences, and not inside one."""
 
     def turns(at: int) -> bool:
@@ -42,7 +45,9 @@ def lone_notes(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
     for start in [at for at, word in enumerate(words) if word.text[0] in _OPENERS]:
         if turns(start) or words[start - 1].text[-1] in ".?!":
             for stop in range(start + 1, min(start + _LONGEST, len(words)) + 1):
-                if (turns(stop) or words[stop].text[0].isupper()) and is_note(words[start:stop]):
+                if (turns(stop) or words[stop].text[0].isupper()) and is_note(
+                    words[start:stop], angled
+                ):
                     yield start, stop
                     break
                 if turns(stop):

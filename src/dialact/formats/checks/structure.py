@@ -21,6 +21,11 @@ _DATE = (
 )
 _OPENING = r"[\s\[(<{#*=-]{0,8}"
 _STAMPED = re.compile(rf"{_OPENING}(?:[^\W\d_]{{2,9}}\.?,? (?={_DATE}))?(?:{_CLOCK}|{_DATE})")
+# A time that a few words may lead up to, but that is part of no sentence.
+_INNER_STAMP = re.compile(
+    rf"(.{{0,45}}?)(?:{_CLOCK}[\d:]*+|(?:\d\d;){{3}}\d\d|=\d++\.\d++s?+)(?: ?[AP]M)?+"
+    r"(?![.,?!]| ?[a-z])"
+)
 # What nobody says: a date with a time, a time in brackets or on its own, or a span of seconds.
 _PLAINLY_STAMPED = re.compile(
     rf".{{0,40}}?(?:{_DATE}\W{{1,4}}(?:\w{{1,4}} ){{0,2}}{_CLOCK}"
@@ -29,6 +34,8 @@ _PLAINLY_STAMPED = re.compile(
     r"|\d+\.\d+s?(?:\s*-+>?\s*|,? |\t)\d+\.\d+)"
 )
 _A_TIME = re.compile(rf"{_OPENING}(?:{_CLOCK}|{_DATE})|.*[,\[(] ?{_DATE}[, ]+\d")
+_A_COUNT = re.compile(r"(?<!\S)(?:\d{6,}|\d+[.hm]\d+s?)(?!\S)")  # of seconds, if it never recurs
+_FIELDS = ("text", "message", "content", "utterance", "body")
 
 _NAME = r"[A-Z][\w'.-]{0,20}(?: [A-Z\d][\w'.-]{0,20}){0,2}"
 _MARKER = re.compile(
@@ -38,7 +45,7 @@ _MARKER = re.compile(
 )
 _LEADER = r"[^\W\d_][\w'-]{0,20}+(?:\.? (?:[^\W\d_][\w'-]{0,20}+|\d{1,3}\b)){0,2}?"
 _SET_APART = re.compile(
-    rf"[\s\[(<*\"@#>-]{{0,4}}({_LEADER})[*\"]{{0,2}}"
+    rf"(?:\d{{1,10}}[;,|\t])?[\s\[(<*\"@#>-]{{0,4}}({_LEADER})[*\"]{{0,2}}"
     r"(?: ?[:>|=;\t)\]\u2013\u2014\uff1a](?!//)| -+ |  |[,.]? ?(?=\"?[A-Z](?:[a-z]|\W))|$)"
 )
 _TALK = ENGLISH | {
@@ -50,7 +57,7 @@ _TALK = ENGLISH | {
 
 def misreadings(rows: Sequence[Row], is_text: bool, is_chat: bool) -> Iterator[str]:
     """Each names what went wrong and how to mend the file. Anything may be typed in a chat."""
-    yield from _of_speakers(rows, is_chat)
+    yield from _of_speakers(rows, is_text, is_chat)
     yield from backwards(rows)
     rows = rows[:_ROWS]
     said = [row.text[:_CHARACTERS].split("\n") for row in rows]
@@ -70,15 +77,21 @@ def all_numbers(rows: Sequence[Row]) -> bool:
     return len(rows) > 2 and all(re.fullmatch(r"[-+]?\d[\d.,:]*", row.text) for row in rows)
 
 
-def _of_speakers(rows: Sequence[Row], is_chat: bool) -> Iterator[str]:
+def _of_speakers(rows: Sequence[Row], is_text: bool, is_chat: bool) -> Iterator[str]:
     uses = Counter(row.speaker for row in rows)
     times = [name for name in uses if _A_TIME.match(name[:200])]
     times = times or [name for name in uses if is_when(name) and len(uses) > 1]
+    if is_text and not is_chat:
+        stamp = _A_COUNT if len(uses) == len(rows) > 2 else None
+        named = (name for name in uses if " " in name and name[0] != "+")  # no phone number
+        times = times or [n for n in named if re.search(_DATE, n) or (stamp and stamp.search(n))]
     if 5 * sum(uses[name] for name in times) >= len(rows) + 2 * (len(uses) > len(times)):
         yield (
-            f"{times[0]!r:.50} was read as a speaker, but is a date or a time. Give each turn "
+            f"{times[0]!r:.50} was read as a speaker, but has a date or a time. Give each turn "
             "its speaker's name."
         )
+    elif field := next((name for name in uses if name.lower() in _FIELDS and uses[name] > 1), ""):
+        yield f"{field!r} was read as a speaker, but names a field. Give each turn its speaker."
     elif len(uses) == len(rows) >= _FEWEST_TO_JUDGE and not (is_chat or rows[0].conversation):
         yield (
             f"no speaker speaks twice, so {rows[1].speaker!r:.50} may be no speaker at all. Give "
@@ -115,7 +128,7 @@ def _leader(line: str, marked: bool) -> str | None:
     if not (match := _SET_APART.match(line)) or not _may_be_a_name(name := match[1]):
         return None
     if line[match.end(1) : match.end()] in ("", " ", ",", ", ", ".", ". "):
-        return name if not marked and looks_like_name(name) else None
+        return name if not marked and len(name) > 1 and looks_like_name(name) else None
     return name
 
 
@@ -135,7 +148,7 @@ def _unread_names(names: Counter[str]) -> str:
 
 def _of_stamps(lines: list[str], turns: int, several: bool, is_chat: bool) -> Iterator[str]:
     plain = [line for line in lines if _PLAINLY_STAMPED.match(line)]
-    likely = [line for line in lines if _STAMPED.match(line)] if not is_chat else []
+    likely = [line for line in lines if not is_chat and _is_stamped(line, several)]
     for found, fewest in ((plain, 2 + is_chat), (likely, 2 + several)):
         # Under one speaker a row may be a line or the whole text, so rows tell nothing.
         common = 2 * len(found) >= turns if several else 6 * len(found) >= len(lines)
@@ -144,3 +157,11 @@ def _of_stamps(lines: list[str], turns: int, several: bool, is_chat: bool) -> It
                 f"the dates or times in lines such as {found[0]!r:.60} would be read as words. "
                 'Start each turn on a new line with "Name: " or "[00:01:05] Name: ".'
             )
+
+
+def _is_stamped(line: str, several: bool) -> bool:
+    """Where the turns were found, `10:30 suits me` is more likely said than stamped."""
+    if _STAMPED.match(line) and not (several and re.match(rf"{_CLOCK}(?:[.,?!]| ?[a-z])", line)):
+        return True
+    inner = _INNER_STAMP.match(line)
+    return inner is not None and _TALK.isdisjoint(re.findall(r"[\w']+", inner[1].lower()))

@@ -1,6 +1,6 @@
 """Times whose unit a file does not state. The pace of the talk tells."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
@@ -11,7 +11,7 @@ from dialact.formats.rows import Row, in_seconds
 _FASTEST, SLOWEST, _LONGEST_WAIT = 0.02, 20, 60
 _USUAL = 0.08, 3
 _LATEST = 1e11  # after the year 5000, even as a Unix time
-_DATED = 1e9
+_DATED, _DAY = 1e9, 86_400
 _SAMPLE, _FEWEST_TO_REFUSE = 200, 3  # rows
 
 _IGNORE = "To do without them, give --column start= --column end=."
@@ -42,7 +42,23 @@ def with_seconds(rows: list[Row], named: Collection[str] = ()) -> list[Row]:
             "its times are either milliseconds, or the seconds of a slow chat. Say which, with "
             "--column start_ms=NAME or --column start=NAME."
         )
-    return rows
+    return rows if dated or not _DAY / 2 < latest < _DAY else list(_past_midnight(rows))
+
+
+def _past_midnight(rows: list[Row]) -> Iterator[Row]:
+    """Times of day that start again from zero are the next day's."""
+    latest: dict[str, float] = {}
+    for row in rows:
+        if row.start is not None and not row.times:
+            days = max(0, round((latest.get(row.conversation, 0) - row.start) / _DAY))
+            start, end = row.start + days * _DAY, row.end and row.end + days * _DAY
+            row, latest[row.conversation] = row._replace(start=start, end=end), start
+        yield row
+
+
+def with_unix_seconds(row: Row) -> Row:
+    """For a row that comes alone, where only milliseconds since 1970 can be told."""
+    return in_seconds(row) if _LATEST < (row.start or 0) < 1000 * _LATEST else row
 
 
 def _size(row: Row) -> int:

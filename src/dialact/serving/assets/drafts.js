@@ -152,17 +152,20 @@ class BrowserDraft {
     });
   }
 
-  async lines(ids) {
+  async asRecords(id) {
     const layers = await this.withState("readonly", () => this.layers);
+    return this.ask("page/records", { ...this.conversations[id], spans: layers[id], tagset: this.tagset });
+  }
+
+  async lines(ids) {
     const parts = [];
-    for (const id of ids) {
-      parts.push((await this.ask("page/records", { ...this.conversations[id], spans: layers[id], tagset: this.tagset })).lines);
-    }
+    for (const id of ids) parts.push((await this.asRecords(id)).lines);
     return parts.join("");
   }
 
   async records(id) {
-    return (await this.lines([id])).trimEnd().split("\n").map((line) => JSON.parse(line));
+    const { lines, notes } = await this.asRecords(id);
+    return lines.trimEnd().split("\n").map((line, at) => ({ ...JSON.parse(line), isNote: notes[at] }));
   }
 
   async download() {
