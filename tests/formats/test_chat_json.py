@@ -96,7 +96,7 @@ VAPI = [
     vendors.vapi(TURNS[0]),
     {"role": "tool_calls", "message": "", "toolCalls": [{"id": "1"}], "secondsFromStart": 2.6},
     {"role": "tool_call_result", "result": "ok", "secondsFromStart": 2.8},
-    {"role": "user", "message": "Yes.", "time": 17 * 10**11 + 3000, "duration": 500},
+    {"role": "user", "message": "Yes.", "time": 17 * 10**11 + 3000, "duration": "500"},
 ]
 
 

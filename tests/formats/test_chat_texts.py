@@ -246,6 +246,11 @@ def test_noscribe(read, caplog, head, pause):
     assert [s.start for s in found if s.start] == [12, 75, 80] and not caplog.messages
 
 
+def test_text_from_a_terminal_or_a_word_processor(read):
+    assert spelled(read("a.txt", "\x1b[1;32mA: x\x1b[0m\nB: y")) == "A/x|B/y"
+    assert spelled(read("b.txt", f"{A}\n[00:00:01] \u2013 x")) == f"{A}/x"
+
+
 def test_noscribe_without_speakers_or_its_heading(read):
     head = "a\n\nTranscribed with noScribe vers. 0.6\nAudio file: a.mp3\n\n"
     found = read("a.txt", f"{head}[00:00:01] So (..) he said: no. [00:01:02] Yes.")

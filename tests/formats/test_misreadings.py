@@ -36,8 +36,14 @@ MISREAD = [
     ("a.txt", each("{who}: {text}\nSent 07/05/2024, 18:0{n}"), STAMPS),
     ("a.txt", each("{who}: 00:0{n} {text}"), STAMPS),
     ("a.txt", each("{n}.5 {n}.9 {who} {text}"), STAMPS),
-    ("a.txt", each("2024-05-0{back}: {text}"), "is a date or a time"),
-    ("a.txt", "Monday: We left.\nTuesday: We came back.", "is a date or a time"),
+    ("a.txt", each("2024-05-0{back}: {text}"), "has a date or a time"),
+    ("a.txt", each("170000000{n} {who}: {text}"), "has a date or a time"),
+    ("a.txt", each("Speaker: {who}\nText: {text}"), "names a field"),
+    ("a.txt", each("Tue 18:0{n} {who}: {text}"), STAMPS),
+    ("a.txt", each("[{who}] [6:0{n} PM] {text}"), STAMPS),
+    ("a.txt", each("{n};{who};{text}"), NAMES),
+    ("a.txt", each("{who} 0{back}.05.2024: {text}"), "has a date or a time"),
+    ("a.txt", "Monday: We left.\nTuesday: We came back.", "has a date or a time"),
     ("a.txt", "".join(f"Line {n}: Hello.\n" for n in range(9)), "no speaker speaks twice"),
     ("a.txt", each("[00:0{back}] {who}: {text}"), BACK),
     ("a.txt", each("5/7/24, 6:0{back} PM - {who}: {text}"), BACK),
@@ -46,7 +52,7 @@ MISREAD = [
     ("a.txt", "It is a long way.\nShall we walk there?\nA  0:01\nx\nB  0:02\ny", "is skipped"),
     ("a.docx", word_document(each("{who} - {text}").split("\n")), NAMES),
     ("a.csv", "speaker,text\nx,Ann: Ready?\nx,Bo: Yes.", NAMES),
-    ("a.csv", each("0:0{n},{text}", "speaker,text\n"), "is a date or a time"),
+    ("a.csv", each("0:0{n},{text}", "speaker,text\n"), "has a date or a time"),
     ("a.csv", each("{who},{text},{back}", "speaker,text,start\n"), BACK),
     ("a.csv", each("{who},{text},2024-05-0{back}T10:00", "speaker,text,sent_at\n"), BACK),
     ("a.jsonl", each('{{"user": "{who}", "text": "{text}", "time": 170000000{back}}}'), BACK),
@@ -89,7 +95,8 @@ def test_what_dialact_wrote_opens(cli, tiny_model, output):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.txt", "A: When?\nB: 10:30 suits me.\nA: 10:30 it is.\nB: Fine."),
+        ("a.txt", "A: 9:30?\nB: 10:30 suits me.\nA: 10:30 it is.\nB: Monday 10:30."),
+        ("a.txt", "We meet at 10:30\nand leave at 11:30\nI, I hope.\nI, I do."),
         ("a.txt", "Okay\nWe go on.\nRight\nIt is late.\nOkay\nRight\nWe stop."),
         ("a.txt", "Well - I see. Okay - so be it. Well - fine. Okay - go."),
         ("a.txt", "Paris is far.\nRome is near.\nParis is big.\nRome is old."),
@@ -108,6 +115,14 @@ def test_what_dialact_wrote_opens(cli, tiny_model, output):
 def test_what_only_resembles_a_structure_is_read(cli, name, content):
     Path(name).write_text(content)
     assert cli("inspect", name).status == 0
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["- {who}: {text}", "{who} said:\n{text}", "{who} | 0:0{n}\n{text}", "0:0{n} - {who}\n{text}"],
+)
+def test_what_sets_a_name_off_is_no_part_of_it(read, template):
+    assert [(s.speaker, s.text) for s in read("a.txt", each(template))] == SAID
 
 
 def test_a_title_is_no_speech_and_a_whole_turn_is_no_wrapped_line(read):

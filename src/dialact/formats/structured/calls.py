@@ -9,6 +9,7 @@ from dialact.formats import jsonl
 from dialact.formats.source import Source
 from dialact.formats.structured.messages import is_machine
 from dialact.formats.structured.shape import getter
+from dialact.formats.timing import seconds
 
 _LONGEST_ASIDE = 200
 
@@ -16,6 +17,7 @@ _VAPI_MESSAGES = getter("artifact.messages|messages|message.artifact.messages|me
 _VAPI_CALL = getter("message.call.id|call.id|id")
 _VAPI_TEXT = getter("message|content")
 _VAPI_UNSAID = ("system", "developer", "tool_calls", "tool_call_result")
+_VAPI_TIMES = (("secondsFromStart", 1), ("time", 1000), ("endTime", 1000), ("duration", 1000))
 _RECORD = getter("kinesis.data|Data")
 
 
@@ -32,20 +34,20 @@ def vapi(calls: list[Any], source: Source) -> Iterator[Any]:
 
 
 def vapi_messages(messages: list[Any], source: Source) -> Iterator[Any]:
-    """Their `time`, `endTime` and `duration` are in milliseconds, the first two since 1970."""
-    first = min((message["time"] for message in messages if message.get("time")), default=0)
-    for message in messages:
+    """Their `time` and `endTime` count from 1970."""
+    times = [[seconds(message.get(key), unit) for key, unit in _VAPI_TIMES] for message in messages]
+    origins = [time - start for start, time, _, _ in times if time and start is not None]
+    origin = origins[-1] if origins else min((time for _, time, _, _ in times if time), default=0)
+    for message, (start, time, last, length) in zip(messages, times, strict=True):
         role, text = message["role"], _VAPI_TEXT(message)
         if role in _VAPI_UNSAID or is_machine(role) or not text:
             unsaid = as_text(text or message.get("toolCalls") or message.get("result"))
             source.set_aside(0, "prompt or tool", unsaid[:_LONGEST_ASIDE])
             continue
-        start, time = message.get("secondsFromStart"), message.get("time")
         if start is None and time:
-            start = (time - first) / 1000
-        length = message["endTime"] - time if time and message.get("endTime") else None
-        length = length or message.get("duration")
-        end = round(start + length / 1000, 6) if length and start is not None else None
+            start = round(time - origin, 3)
+        length = round(last - time, 3) if time and last else length
+        end = round(start + length, 6) if length and start is not None else None
         yield {"speaker": role, "text": text, "start": start, "end": end}
 
 
@@ -63,7 +65,10 @@ def contact_lens(events: list[Any], source: Source) -> Iterator[Any]:
             else:
                 source.set_aside(0, "analysis or event", as_text(segment)[:_LONGEST_ASIDE])
     for contact, said in contacts.items():
-        for turn in sorted(said.values(), key=lambda turn: turn.get("BeginOffsetMillis") or 0):
+        turns = list(said.values())
+        if all(turn.get("BeginOffsetMillis") is not None for turn in turns):
+            turns.sort(key=lambda turn: float(turn["BeginOffsetMillis"]))
+        for turn in turns:
             if (True, turn.get("TranscriptId")) in said:
                 source.set_aside(0, "interim result", turn.get("PartialContent") or "")
             else:

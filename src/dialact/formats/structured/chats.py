@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from typing import Any
+from unicodedata import normalize
 
 from dialact.core.extra import as_text
 from dialact.formats.source import Source
@@ -46,7 +47,7 @@ def messenger(messages: list[Any], source: Source) -> Iterator[Any]:
     """The older export runs from the newest, and writes each byte of UTF-8 as a letter."""
     if "sender_name" in messages[0]:
         messages = _mended(messages[::-1])
-    for message in sorted(messages, key=_SENT_AT):
+    for message in sorted(messages, key=lambda message: float(_SENT_AT(message))):
         text = (_TYPED(message) or "").strip().removesuffix(" (edited)")
         if not text or _is_notice(message, text):
             source.set_aside(0, "notice", text or f"a message without words at {_SENT_AT(message)}")
@@ -60,8 +61,10 @@ def _mended(value: Any) -> Any:
         return list(map(_mended, value))
     if isinstance(value, dict):
         return {key: _mended(own) for key, own in value.items()}
+    if not isinstance(value, str):
+        return value
     try:
-        return value.encode("latin-1").decode() if isinstance(value, str) else value
+        return normalize("NFC", value).encode("latin-1").decode()
     except UnicodeError:  # someone has mended it already
         return value
 

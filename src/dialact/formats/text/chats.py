@@ -30,7 +30,7 @@ LINE_SIGN = (
 )
 
 IMESSAGE_TIME = rf"{MONTH} \d\d?, \d{{4}}\s+\d\d?:\d\d:\d\d\s[AP]M"
-_IMESSAGE_HEAD = re.compile(rf"({IMESSAGE_TIME})(?: \(Read by .*\))?")
+_IMESSAGE_HEAD = re.compile(rf"({IMESSAGE_TIME})(?: \(Read by .*)?")
 _IMESSAGE_DATED = re.compile(rf"{IMESSAGE_TIME} ")
 _IMESSAGE_EDIT = re.compile(r"Edited (?:\d+ \w+,? ){0,4}later: ")
 _IMESSAGE_TAPBACK = re.compile(r"\S{1,20} by .{1,80}|.{0,20}Sticker from .*")

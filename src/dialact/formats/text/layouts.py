@@ -115,7 +115,7 @@ LAYOUTS = (
         r"|Sent with (?:Confetti|Echo|Fireworks|Balloons|Heart|Lasers|Shooting Star|Sparkles"
         r"|Spotlight|Slam|Loud|Gentle|Invisible Ink)|(?:~?/|[A-Z]:\\|attachments[/\\]).*[/\\].+"
         r"|[\w-]+\.(?i:heic|jpe?g|png|gif|mov|mp4|caf|pdf|vcf|pluginPayloadAttachment)",
-        blocks=((r"SharePlay Message|Digital Touch Message.*|.{1,40} transaction: .*", ""),),
+        blocks=((r"SharePlay Message|Digital Touch Message.*|Apple \w+ transaction: .*", ""),),
         marks=r"^Transcription: |[\ufffc\ufffd]",
         chat=True,
     ),

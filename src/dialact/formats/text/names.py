@@ -24,6 +24,15 @@ _ROLE = re.compile(
     re.IGNORECASE,
 )
 _WHEN = re.compile(r"[AP]M|Today|Tomorrow|Yesterday|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
+_AROUND = re.compile(
+    r"^(?:[-*|\u2013\u2014\u2022]|>{1,2}|#{2,6}) +(?=\S)"
+    r"|(?<=\S)(?: [-|@\u2013\u2014\u2022\xb7]| said|,? (?:Today|Yesterday)(?: at)?)$"
+)
+
+
+def bare(name: str) -> str:
+    """Without a bullet before it, or what sets it off from its time or its words."""
+    return _AROUND.sub("", name)
 
 
 def looks_like_name(text: str) -> bool:

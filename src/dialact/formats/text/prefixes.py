@@ -101,7 +101,6 @@ def named_lines(lines: Sequence[str]) -> Iterator[Line]:
 
 
 def _unbracketed(name: str) -> str:
-    name = name.removeprefix("> ")  # as Telegram copies it
     return name if "[" in name[1:] else name.strip("[]")
 
 

@@ -9,12 +9,13 @@ from dialact.formats.timing import clock
 
 _TIME = r"\d{1,3}:\d\d:\d\d"
 
+_DASH = r"[-\u2013]"
 _ATRAIN_VOICE = r"SPEAKER_\d+|Speaker undefined"
-_ATRAIN_STAMP = re.compile(rf"\[({_TIME})\](?: -(?!\S))?|^({_TIME})(?: -)?(?!\S)")
+_ATRAIN_STAMP = re.compile(rf"\[({_TIME})\](?: {_DASH}(?!\S))?|^({_TIME})(?: {_DASH})?(?!\S)")
 ATRAIN_HEAD = r"\s*Transcription for .*\n"
 ATRAIN_SIGN = (
-    rf"\A{ATRAIN_HEAD}\s*(?:(?:{_ATRAIN_VOICE})\n|(?:[^\n:]{{1,40}}\n)?\[?{_TIME}\]? - )"
-    rf"|\A\s*(?:{_ATRAIN_VOICE})\n\[{_TIME}\] - "
+    rf"\A{ATRAIN_HEAD}\s*(?:(?:{_ATRAIN_VOICE})\n|(?:[^\n:]{{1,40}}\n)?\[?{_TIME}\]? {_DASH} )"
+    rf"|\A\s*(?:{_ATRAIN_VOICE})\n\[{_TIME}\] {_DASH} "
 )
 
 # The heading and the long pauses are in the language of noScribe's interface.

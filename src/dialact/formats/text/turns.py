@@ -14,11 +14,13 @@ from dialact.formats.text import prefixes
 from dialact.formats.text.choice import choose, head_length
 from dialact.formats.text.layouts import TYPED, WORD_HEAD, Layout
 from dialact.formats.text.margins import between_pages, without_numbers
+from dialact.formats.text.names import bare
 from dialact.formats.text.openings import tidied
 from dialact.formats.text.prefixes import Line, more_words, timed_row
 from dialact.formats.text.transcribers import ATRAIN_HEAD
 
 _NEVER = "(?!)"
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _LONGEST_TITLE = 12  # words
 
 
@@ -32,11 +34,16 @@ class _Turn:
 
 
 def read_text(source: Source) -> Document:
-    return read_lines(source.lines, source, "text")
+    return read_lines(_uncoloured(source), source, "text")
 
 
 def read_plain(source: Source) -> Document:
-    return _plain(source.lines)
+    return _plain(_uncoloured(source))
+
+
+def _uncoloured(source: Source) -> list[str]:
+    """A terminal's log, as of whisper.cpp, has codes of colour around its names and words."""
+    return [_COLOUR.sub("", line) for line in source.lines]
 
 
 def read_lines(lines: Sequence[str], source: Source, format: str) -> Document:
@@ -164,7 +171,7 @@ def _row(turn: _Turn, layout: Layout) -> Row:
     opening, doubt = turn.opening, turn.doubt
     if layout.headed and not turn.texts:
         doubt = f"line {turn.number} was read as a speaker's heading, but no words follow."
-    speaker, text = opening.speaker or "", "\n".join(filter(None, turn.texts))
+    speaker, text = bare(opening.speaker or ""), "\n".join(filter(None, turn.texts))
     row = timed_row(turn.number, speaker, text, opening.start, turn.end)
     if layout.rough_starts:
         row = row._replace(estimated=((True, False),))
