@@ -30,8 +30,6 @@ def refuse_sides(transcripts: Sequence[Transcript], remedy: str = _JOIN) -> None
 
 
 def _take_turns(first: list[Row], second: list[Row]) -> bool:
-    if first[0].speaker == second[0].speaker != "":
-        return False
     spans = sorted(
         (row.start or 0, row.end or row.start or 0, side)
         for side, rows in enumerate((first, second))
@@ -44,5 +42,5 @@ def _take_turns(first: list[Row], second: list[Row]) -> bool:
         overlap += max(0, min(end, until[1 - side]) - start)
         until[side] = max(until[side], end)
     if not min(spoken):  # starts alone show no overlap, so only the names can tell
-        return changes > 1 and bool(first[0].speaker)
-    return changes > (not first[0].speaker) and overlap < _MOST_OVERLAP * min(spoken)
+        return changes > 1 and first[0].speaker != second[0].speaker
+    return overlap < _MOST_OVERLAP * min(spoken)
