@@ -120,7 +120,6 @@ def test_chat_times_that_fall_far_back_are_left_out(read):
     [
         *(("cp1252", said) for said in ("A café.", "It’s “£5”.", "Mañana, señor Muñoz.", "Zoë")),
         *(("cp1252", said) for said in ("Très bien, à bientôt.", "Grüß dich, schön.", "São João")),
-        ("cp1250", "Dzień dobry, jak się pan czuje?"),
         ("cp1251", "Привет, как у тебя дела?"),
         ("cp932", "こんにちは、お元気ですか。"),
         ("utf-16-le", "A café."),

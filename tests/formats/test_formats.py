@@ -58,7 +58,7 @@ def test_a_speaker_who_speaks_once(read, name):
     [
         ("a.tsv", 'speaker\ttext\nA\t"I will go\nB\tmm\nA\tand come"', "line 2: a quoted cell"),
         ("a.csv", "A,early\nspeaker,text\nB,late", "line 1 was skipped"),
-        ("a.csv", CLEAN.encode("cp1252"), "read as windows-125"),
+        ("a.csv", CLEAN.encode("cp1252"), "read as windows-1252"),
         ("a.txt", "A: so\nand then she said: no", "line 2: 'and then she said: no' was read as"),
         ("a.txt", "Interview 3\nA: hi\nB: hi\nA: so", "skipped, from 'Interview 3' on"),
         ("a.txt", "and so we left.\nA: hi\nB: hi\nA: so", "'and so we left.' has no speaker"),

@@ -7,10 +7,10 @@ import chardet
 from dialact.core.errors import DialactError
 from dialact.formats.rows import RowError
 
-# The more it may choose from, the oftener a few accented names are taken for the wrong one.
+# One for each script. With Windows-1250 too, English files would often have `Muńoz` and `Ł5`.
 _USUAL = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251",
-    "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5", "cp1250",
+    "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5",
 )  # fmt: skip
 _ASCII = bytes(range(128))
 _CONTROLS = b"\x07\x15\x1b"  # CHAT's bullets and terminals' codes, which would make it seem binary
