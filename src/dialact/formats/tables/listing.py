@@ -37,7 +37,7 @@ def read_listing(path: Path, fit: Fit) -> list[Record]:
 
 
 def from_header(records: Iterable[Record], fit: Fit) -> list[Record]:
-    """Without blank rows, Markdown's fences and repeats of the header. Each row is as wide as the header."""
+    """Without blank rows, Markdown's fences and repeats of the header, and all of its width."""
     rows = [(line, own) for line, cells in records if "".join(own := _tidied(cells)).strip("`")]
     fits = [fit(cells) for _, cells in islice(rows, MOST_TITLE_LINES)]
     if not any(fits):
