@@ -17,7 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from dialact.bundle.bundled import bundled_folder
+from dialact.bundle.bundled import BUNDLED, bundled_folder
 from dialact.bundle.manifest import open_model, write_manifest
 from dialact.core.files import staged
 from dialact.corpora.catalogue import CORPORA
@@ -94,6 +94,7 @@ BUILDS = {
         prepare_swda, "data", ("first-stage", "second-stage", "teacher", "student"), measure_swda
     ),
 }
+BUILDS["general-next"] = BUILDS["general"]  # a candidate, which is not bundled
 
 
 def train(name: str, stage: str, changes: list[str]) -> None:
@@ -111,6 +112,8 @@ def train(name: str, stage: str, changes: list[str]) -> None:
 
 def run(options: argparse.Namespace) -> None:
     build, archives = BUILDS[options.model], options.archives and options.archives.resolve()
+    if options.model not in BUNDLED and not (options.output or options.only or options.until):
+        sys.exit(f"{options.model} is not bundled, so give -o FOLDER")
     output = (options.output or bundled_folder(options.model)).resolve()
     if output.exists():
         open_model(output)  # nothing but a model is replaced

@@ -48,6 +48,7 @@ class Tree:
     results: bool = True  # also enter the output folders of earlier runs
     pairing: Pairing | None = None
     with_siblings: bool = False
+    with_answers: bool = False  # also what summary, find and report wrote
 
     def __iter__(self) -> Iterator[Item]:
         return self._walk(lambda kind: None)
@@ -103,7 +104,7 @@ class Tree:
         special = not entry.is_file() and Path(entry.path).exists()  # a broken link is a failure
         if special or not (self.every_file or (suffix and format_of_suffix(suffix))):
             return suffix.lower() or "no ending"
-        if entry.is_file() and is_result(Path(entry.path)):
+        if not self.with_answers and entry.is_file() and is_result(Path(entry.path)):
             return "results of summary, find or report"
         return None
 

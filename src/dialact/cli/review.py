@@ -116,12 +116,12 @@ def _transcripts(options: Namespace, new: bool) -> list[str]:
     return _files(options.folder, every_file)
 
 
-def _files(folder: Path, every_file: bool) -> list[str]:
+def _files(folder: Path, every_file: bool, with_answers: bool = False) -> list[str]:
     """A model that was trained into the folder is no transcript."""
     from dialact.batch.tree import Tree
     from dialact.bundle.manifest import GRAPH
 
-    tree = Tree(folder, None, every_file)
+    tree = Tree(folder, None, every_file, with_answers=with_answers)
     paths = [Path(item.name) for item in tree if not item.name.endswith((".sqlite", "-journal"))]
     models = {at for at in {path.parent for path in paths} if (tree.root / at / GRAPH).exists()}
     return [path.as_posix() for path in paths if path.parent not in models]
@@ -129,9 +129,13 @@ def _files(folder: Path, every_file: bool) -> list[str]:
 
 def _of_other_kinds(folder: Path, transcripts: list[str]) -> list[str]:
     """An RTTM file is read with its CTM file."""
-    others = {name for name in _files(folder, every_file=True) if not name.endswith(".rttm")}
+    others = {
+        name for name in _files(folder, True, with_answers=True) if not name.endswith(".rttm")
+    }
     names = sorted(others.difference(transcripts))
-    return [f"left out {name}, which has no transcript's ending." for name in names]
+    return [
+        f"left out {name}, which is not a transcript by its ending or its header." for name in names
+    ]
 
 
 def _keep_as_private(workspace: Path, transcripts: list[Path]) -> None:
