@@ -23,6 +23,10 @@ NAMES, STAMPS, BACK = "to say who speaks", "would be read as words", "run backwa
 MISREAD = [
     ("a.txt", each("{who}\n{text}"), NAMES),
     ("a.txt", each("{who} - {text}"), NAMES),
+    ("a.txt", each("March 9, 2024 at 6:4{n} PM, {who} : {text}"), "has a date or a time"),
+    ("a.txt", each("{who}, Sat 6:4{n} PM\n{text}\n"), "has a date or a time"),
+    ("a.txt", each("{who} sent the following message at 6:4{n} PM\n{text}"), STAMPS),
+    ("a.txt", each("{who} • {back} hours ago\n{text}"), STAMPS),
     ("a.txt", each("{who}> {text}").lower(), NAMES),
     ("a.txt", each("<{who}> {text}"), NAMES),
     ("a.txt", each('{who},"{text}"'), NAMES),
@@ -77,6 +81,11 @@ def test_a_column_of_numbers_is_read_only_if_it_is_named(read):
     assert read("a.csv", table, columns={"text": "utterance"})[0].text == "0"
 
 
+def test_an_interview_s_sections_are_no_speakers(read):
+    found = read("a.txt", "Part 1: Youth\nI: Where?\nP: Leeds.\nPart 2: Work\nI: And?\nP: A mill.")
+    assert [s.text for s in found] == ["Where?", "Leeds.", "And?", "A mill."]
+
+
 def test_times_can_be_left_out_of_json(read):
     text = each('{{"speaker": "{who}", "text": "{text}", "start": {back}e20}}')
     with pytest.raises(DialactError, match="--column start= --column end="):
@@ -96,6 +105,8 @@ def test_what_dialact_wrote_opens(cli, tiny_model, output):
     ("name", "content"),
     [
         ("a.txt", "A: 9:30?\nB: 10:30 suits me.\nA: 10:30 it is.\nB: Monday 10:30."),
+        ("a.txt", "Q: When?\nA: May 3, 2020.\nQ: Then?\nA: May 9, 2020.\nQ: So?\nA: May 12, 2020."),
+        ("a.txt", "On 3 March 2020 we moved.\nOn 9 April 2020 I got ill."),
         ("a.txt", "We meet at 10:30\nand leave at 11:30\nI, I hope.\nI, I do."),
         ("a.txt", "Okay\nWe go on.\nRight\nIt is late.\nOkay\nRight\nWe stop."),
         ("a.txt", "Well - I see. Okay - so be it. Well - fine. Okay - go."),

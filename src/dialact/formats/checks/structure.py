@@ -29,11 +29,14 @@ _INNER_STAMP = re.compile(
 # What nobody says: a date with a time, a time in brackets or on its own, or a span of seconds.
 _PLAINLY_STAMPED = re.compile(
     rf".{{0,40}}?(?:{_DATE}\W{{1,4}}(?:\w{{1,4}} ){{0,2}}{_CLOCK}"
-    rf"|[\[(<{{#]{_CLOCK}[\d:.,]*[\])>}}#])"
+    rf"|[\[(<{{#]{_CLOCK}[\d:.,]*[\])>}}#]"
+    rf"|[\u2022\u00b7|] \d+ ?[a-z]+ ago$| (?:sent|wrote|said)\b.{{0,30}} at {_CLOCK} ?[AP]M:?$)"
     rf"|{_OPENING}(?:{_CLOCK}[\d:.,]*(?:\s?[AaPp][Mm])?(?:\W*$|\t| ?-+>)"
     r"|\d+\.\d+s?(?:\s*-+>?\s*|,? |\t)\d+\.\d+)"
 )
 _A_TIME = re.compile(rf"{_OPENING}(?:{_CLOCK}|{_DATE})|.*[,\[(] ?{_DATE}[, ]+\d")
+_PART_OF_A_TIME = re.compile(r"[AP]M, .*|.*, (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Today|Yesterday)")
+_IN_A_SENTENCE = re.compile(rf"(?:[A-Z]?[a-z]+,? )?{_DATE}(?:[.?!]$|,? (?!(?:at|um) \d)[a-zI]+ )")
 _A_COUNT = re.compile(r"(?<!\S)(?:\d{6,}|\d+[.hm]\d+s?)(?!\S)")  # of seconds, if it never recurs
 _FIELDS = ("text", "message", "content", "utterance", "body")
 
@@ -79,7 +82,7 @@ def all_numbers(rows: Sequence[Row]) -> bool:
 
 def _of_speakers(rows: Sequence[Row], is_text: bool, is_chat: bool) -> Iterator[str]:
     uses = Counter(row.speaker for row in rows)
-    times = [name for name in uses if _A_TIME.match(name[:200])]
+    times = [name for name in uses if _A_TIME.match(name[:200]) or _PART_OF_A_TIME.fullmatch(name)]
     times = times or [name for name in uses if is_when(name) and len(uses) > 1]
     if is_text and not is_chat:
         stamp = _A_COUNT if len(uses) == len(rows) > 2 else None
@@ -161,6 +164,8 @@ def _of_stamps(lines: list[str], turns: int, several: bool, is_chat: bool) -> It
 
 def _is_stamped(line: str, several: bool) -> bool:
     """Where the turns were found, `10:30 suits me` is more likely said than stamped."""
+    if _IN_A_SENTENCE.match(line) and not re.search(_CLOCK, line):
+        return False
     if _STAMPED.match(line) and not (several and re.match(rf"{_CLOCK}(?:[.,?!]| ?[a-z])", line)):
         return True
     inner = _INNER_STAMP.match(line)

@@ -73,7 +73,14 @@ WORD_HEAD = r"\s*Audio file\s*\n.*\n\s*Transcript[^\S\n]*\n"
 
 _DESCRIPT_TITLE = rf"(?!\[).*\n===\n(?=\n(?:.*\n){{0,5}}(?:.{{1,60}}: )?{_STAMP})"
 
-TYPED = Layout("Name: text", named_lines, least=1, head=_DESCRIPT_TITLE, marks=_STAMP)
+TYPED = Layout(
+    "Name: text",
+    named_lines,
+    aside=r"(?i:part|section|chapter) \d+:[^.?!]{0,60}",
+    least=1,
+    head=_DESCRIPT_TITLE,
+    marks=_STAMP,
+)
 
 # Of those that explain a text equally well, the first is chosen.
 LAYOUTS = (

@@ -15,7 +15,7 @@ _LABEL = re.compile(
     r"|(?:start |end )?time|duration|length|location|place|venue|title|topic|address|phone|tel"
     r"|e-?mail|url|link|website|file(?: ?name)?|audio(?: file)?|language|participants|attendees"
     r"|speakers|exported|recorded|transcriber|transcribed by|summary|example|warning|error"
-    r"|order(?: number| id)?|reference|status|(?:step|option|item) \d+)",
+    r"|order(?: number| id)?|reference|status|(?:step|option|item|part|section|chapter) \d+)",
     re.IGNORECASE,
 )
 _ROLE = re.compile(
