@@ -33,7 +33,8 @@ METHOD = (
     "These figures are from `benchmarks/people.py`, on the `{}` splits, in percent. People "
     "labelled these corpora, each with tags of its own. A crosswalk puts those tags and the "
     "model's into ten classes. The model labels the corpus's own segments, and those whose tag is "
-    "in no class are left out. Brackets hold 95% bootstrap intervals over conversations."
+    "in no class are left out. MRDA's rows with the tag for a rising tone count under their "
+    "general tag. Brackets hold 95% bootstrap intervals over conversations."
 )
 TRAINED_ON = (
     " The model trained on MRDA's training meetings, so that figure is from a corpus that it knows."
@@ -57,7 +58,9 @@ def scored(tagger: Tagger, corpus: str, tagset: str, options: argparse.Namespace
     with tempfile.TemporaryDirectory() as work:
         path = prepared((corpus, tagset, "original"), options, Path(work))
         references = first_words(list(dialact.read_all(path)), options.words)
-    pairs = zip(references, tagger.pipe(references, keep_segments=True), strict=True)
+    # Which piece resumes which is the coders' judgement too, so the model is not told.
+    given = (replace(c, segments=tuple(replace(s, resumed=False) for s in c)) for c in references)
+    pairs = zip(references, tagger.pipe(given, keep_segments=True), strict=True)
     return Scored([in_classes(*pair, tagset) for pair in pairs])
 
 
