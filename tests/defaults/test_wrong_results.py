@@ -135,6 +135,9 @@ def test_an_encoding_can_be_named_and_a_bad_byte_garbles_nothing(read, cli):
     assert read("a.csv", polish, encoding="windows-1250")[1].text == "Źle śpię."
     assert "śpię" in cli("tag", "a.csv", "--encoding", "cp1250").out
     cli("tag", "a.csv", "--encoding", "hex").assert_refused("unknown encoding")
+    for encoding, said in (("mac-roman", "I’m here."), ("cp1250", "It is Michał’s. Był może.")):
+        with pytest.raises(DialactError, match=r"line 3.*--encoding"):
+            read("a.csv", f"{ENGLISH}Bo,{said}\n".encode(encoding))
     with pytest.raises(DialactError, match="line 4: the byte 0x92"):
         read("a.csv", f"{ENGLISH}Bo,A café.\n".encode() + b"Ann,It\x92s shut.\n")
 
