@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dialact import Conversation, Segment
-from dialact.core.conversation import split_words
+from dialact.core.words import split_words
 from dialact.corpora.files import CorpusFiles
 
 QUESTIONS = ("qy", "qw", "qr", "qrr", "qo")  # not qh, the rhetorical one

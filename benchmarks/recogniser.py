@@ -21,7 +21,7 @@ from dialact import Conversation
 from dialact.bundle.bundled import find_model
 from dialact.bundle.manifest import Benchmark
 from dialact.metrics.evaluation import Protocol, evaluate
-from dialact.runtime.models import labellers
+from dialact.runtime.models import load_model
 from dialact.text.altered import ALTERED
 from dialact.text.conditions import lower, rewritten, untimed, whole_turns
 
@@ -64,7 +64,7 @@ def error_table(said: list[Conversation], heard: list[Conversation]) -> Benchmar
 def scored(
     options: argparse.Namespace, name: str, references: list[Conversation]
 ) -> Iterator[list[str]]:
-    [predictor, *_] = labellers(find_model(options.model)).values()
+    [predictor, *_] = load_model(find_model(options.model)).values()
     tried = {f"weight {w}": replace(predictor, pause_weight=w) for w in options.pause_weight}
     inputs = {"no": list(map(untimed, references))}
     for times, predict in ({"no": predictor} | (tried or {"yes": predictor})).items():

@@ -24,13 +24,14 @@ from dialact import Conversation
 from dialact.bundle.bundled import find_model
 from dialact.bundle.manifest import GRAPH
 from dialact.formats import jsonl
+from dialact.formats.tree import WORKSPACE
 from dialact.review.desk import sign_in
 from dialact.review.edits import Edit
 from dialact.review.intake import Choices, retag, update
-from dialact.review.schema import NAME, create
+from dialact.review.schema import create
 from dialact.review.spans import Span
 from dialact.review.store import Store
-from dialact.runtime.models import labellers
+from dialact.runtime.models import load_model
 from dialact.runtime.predict import ACTS, pool
 from dialact.text.coding import given_pieces
 from dialact.training.joint.probe import fit_probe
@@ -49,7 +50,7 @@ def states_of(conversations: list[Conversation], folder: Path) -> Tensor:
         states = model.head_input(model.states(*map(torch.from_numpy, inputs), None))
         return torch.cat([model.head(states)[..., :ACTS], states], dim=-1).numpy()
 
-    first, *_ = labellers(folder).values()
+    first, *_ = load_model(folder).values()
     predictor = replace(first, network=network, names=dict.fromkeys(range(model.head.in_features)))
     rows = []
     for conversation in conversations:
@@ -116,8 +117,8 @@ class Simulation:
         blank = {"act": self.tags[0], "confidence": 0.0}
         with (folder / "talk.jsonl").open("w", encoding="utf-8") as stream:
             stream.writelines(jsonl.line_of(r | blank) for c in project for r in c.records())
-        create(folder / NAME)
-        store = Store(folder / NAME)
+        create(folder / WORKSPACE)
+        store = Store(folder / WORKSPACE)
         store.run("PRAGMA synchronous = OFF")
         update(store, ["talk.jsonl"], Choices(codebook=codebook))
         return store

@@ -33,9 +33,23 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
     """Slow files go first, so that no worker is left alone with one at the end."""
     items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+    for item in items:
+        if item.path.parent.name in SLOW_FOLDERS or {"browser", "shared"} & {*item.fixturenames}:
+            item.add_marker("slow")
+    if config.getoption("--quick"):
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Importing torch for them would take a quarter of a quick run."""
+    return (config.getoption("--quick") and collection_path.name in SLOW_FOLDERS) or None
 
 
 class Result(NamedTuple):

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from processes import start, until
 
+from dialact.formats.tree import WORKSPACE
 from dialact.review.edits import Edit
 from dialact.review.intake import Choices, update
-from dialact.review.schema import NAME, create
+from dialact.review.schema import create
 from dialact.review.settling import listing
 from dialact.review.store import Store
 
@@ -45,7 +46,7 @@ def study(folder):
 
 
 def opened(folder, **choices):
-    if not (path := Path(folder, NAME)).exists():
+    if not (path := Path(folder, WORKSPACE)).exists():
         create(path)
     store = Store(path)
     update(store, sorted(p.name for p in Path(folder).iterdir() if p != path), Choices(**choices))

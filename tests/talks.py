@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from dialact import Conversation, Segment
-from dialact.core.conversation import split_words
+from dialact.core.words import split_words
 
 CALL = """
 Customer wh_question When will it come?

@@ -15,6 +15,8 @@ import pytest
 from processes import service
 from reviewing import review
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 ROWS = [
     ("g", "Go past the mill.", "instruct"),

@@ -10,6 +10,12 @@ from reviewing import exported, read_records
 import dialact
 from dialact.bundle.credits import non_commercial
 from dialact.bundle.manifest import read_manifest
+from dialact.core.record import FIELDS
+
+
+def within(found, stored):
+    """Later releases add fields."""
+    return [{key: record[key] for key in own} for record, own in zip(found, stored, strict=True)]
 
 
 def test_version_1_of_the_model_folder_and_the_segment_record(cli, tiny_model):
@@ -17,15 +23,26 @@ def test_version_1_of_the_model_folder_and_the_segment_record(cli, tiny_model):
     stored = [json.loads(line) | {"act_group": None} for line in path.read_text().splitlines()]
     assert list(dialact.read(path).records()) == stored
     found = cli("tag", path, "--model", tiny_model, "--format", "jsonl").records
-    assert found == [pytest.approx(record, abs=0.02) for record in stored]
+    assert within(found, stored) == [pytest.approx(record, abs=0.02) for record in stored]
 
 
 def test_version_2_of_the_segment_record(tiny_model):
     path = tiny_model.with_name("segments-v2.jsonl")
     stored = [json.loads(line) for line in path.read_text().splitlines()]
     found = dialact.read(path)
-    assert list(found.records(words=True)) == stored
+    assert within(found.records(words=True), stored) == stored
+    assert found[1].links == dialact.Links(responds_to=0)
     assert found[1].extra == {"condition": "quiet", "id": 3, "checked": False, "responds_to": 0}
+
+
+def test_version_3_of_the_segment_record(tiny_model):
+    path = tiny_model.with_name("segments-v3.jsonl")
+    stored = [json.loads(line) for line in path.read_text().splitlines()]
+    assert within((found := dialact.read(path)).records(), stored) == stored
+    assert (found.tagset, found.model, found.rows_bind) == ("general", "general", True)
+    assert [s.mid_message for s in found] == [True, False, False]
+    assert [(w.start, w.start_estimated) for w in found[2].words] == [(4.0, False), (4.6, True)]
+    assert found[1].links.response_index == 2 and found[0].extra["id"] == "m1"
 
 
 def test_version_2_of_the_workspace(cli, tiny_model):
@@ -33,7 +50,7 @@ def test_version_2_of_the_workspace(cli, tiny_model):
     stored = tiny_model.with_name("workspace-v2")
     shutil.copytree(stored, "study")
     wanted, found = read_records(stored.with_suffix(".jsonl")), exported(cli, name="chat")
-    assert [{key: r[key] for key in own} for r, own in zip(found, wanted, strict=True)] == wanted
+    assert within(found, wanted) == wanted
     assert "disagreements (1)" in cli("summary", "study").err
 
 
@@ -47,7 +64,8 @@ def test_later_versions_of_the_model_folder(cli, tiny_model, kind):
     path = model.with_suffix(".jsonl")
     flags = ["--keep-segments"] * (kind in ("v2-sentence", "v3"))
     found = cli("tag", path, "--model", model, "--format", "jsonl", *flags).records
-    assert found == [pytest.approx(record, abs=0.02) for record in dialact.read(path).records()]
+    stored = [{key: record[key] for key in FIELDS} for record in dialact.read(path).records()]
+    assert within(found, stored) == [pytest.approx(record, abs=0.02) for record in stored]
 
 
 def test_the_terms_of_each_version_are_kept(tiny_model, tmp_path):
@@ -72,7 +90,12 @@ def truncate(path):
     path.write_bytes(path.read_bytes()[:100])
 
 
-ONE_ACT = {"name": "x", "column": 0, "normalisation": {"cased": 0, "marks": ""}, "acts": ["aa"]}
+ONE_ACT = {
+    "name": "x",
+    "column": 0,
+    "normalisation": {"cased": False, "marks": ""},
+    "acts": [["a", "a"]],
+}
 
 
 @pytest.mark.parametrize(
@@ -81,6 +104,7 @@ ONE_ACT = {"name": "x", "column": 0, "normalisation": {"cased": 0, "marks": ""},
         ("manifest.json", Path.unlink, "has no manifest.json"),
         ("manifest.json", truncate, "manifest.json is damaged"),
         ("manifest.json", edit(format_version=99), "Upgrade dialact"),
+        ("manifest.json", edit(word_rules="later"), "Upgrade dialact"),
         ("manifest.json", edit(tagsets=[]), "damaged"),
         ("manifest.json", edit(tagsets=[ONE_ACT]), "damaged"),
         ("manifest.json", edit(tagsets=[ONE_ACT | {"given_temperature": 1e-50}]), "temperature"),

@@ -12,9 +12,9 @@ import numpy as np
 
 import dialact
 from dialact.bundle.bundled import bundled_folder
-from dialact.core.conversation import Word
+from dialact.core.words import Word
 from dialact.metrics.evaluation import Protocol, evaluate
-from dialact.runtime.models import labellers
+from dialact.runtime.models import load_model
 from dialact.runtime.predict import END, Predictor, WordScores
 from dialact.text.conditions import FORMS, whole_turns
 
@@ -52,7 +52,7 @@ class BestCuts(Predictor):
 
 
 if __name__ == "__main__":
-    plain = labellers(bundled_folder("swda"))["swda"]
+    plain = load_model(bundled_folder("swda"))["swda"]
     decoders = {"threshold": plain} | {
         f"price {p}": BestCuts(**vars(plain), price=p) for p in PRICES
     }

@@ -13,9 +13,10 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from dialact.core.conversation import Conversation, Segment, Word
+from dialact.core.conversation import Conversation, Links, Segment
 from dialact.core.errors import DialactError
 from dialact.core.version import __version__
+from dialact.core.words import Word
 
 if TYPE_CHECKING:
     from dialact.api import compare, find, link, summarise, write_report
@@ -32,6 +33,7 @@ os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
 __all__ = [
     "Conversation",
     "DialactError",
+    "Links",
     "Segment",
     "Stream",
     "Tagger",

@@ -17,6 +17,7 @@ Customer yes_no_question Will it cost more?
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -27,12 +28,11 @@ from dialact.analysis.analysed import Analysed, analyse, with_links
 from dialact.analysis.checked import Checked
 from dialact.analysis.columns import Columns
 from dialact.analysis.countable import countable
+from dialact.analysis.loading import Loader
 from dialact.analysis.metadata import read_metadata
 from dialact.analysis.tables import speaker_table
-from dialact.batch.labelled import Labelled
-from dialact.core.conversation import Conversation
+from dialact.core.conversation import Conversation, Links
 from dialact.core.errors import DialactError
-from dialact.core.extras import require
 from dialact.core.files import atomic_text
 from dialact.report.contents import report_page
 
@@ -47,12 +47,14 @@ Records = list[dict[str, Any]]
 
 
 def link(conversation: Conversation) -> Conversation:
-    """The conversation with `responds_to` and the other link fields in each segment's `extra`.
+    """The conversation with each segment's `links`. Their fields are in its `extra` too.
 
-    >>> [segment.extra["responds_to"] for segment in dialact.link(call)]
+    >>> [segment.links.responds_to for segment in dialact.link(call)]
     [None, None, 0, None, None]
     """
-    return with_links(conversation)
+    linked = with_links(conversation)
+    both = (replace(s, extra={**s.extra, **(s.links or Links())._asdict()}) for s in linked)
+    return replace(linked, segments=tuple(both))
 
 
 def summarise(
@@ -78,7 +80,7 @@ def compare(
     where: Where | None = None,
     checked: Inputs | None = None,
 ) -> Records:
-    """The rows of `dialact summary --by`. It needs the stats extra.
+    """The rows of `dialact summary --by`.
 
     >>> rows = dialact.compare([call, call], by="speaker")
     >>> [(row["group"], row["mean"]) for row in rows if row["name"] == "Commitments"]
@@ -149,7 +151,7 @@ def _read(
     from dialact.runtime.tagger import load
 
     tagger = cache(load)
-    files = Labelled(
+    files = Loader(
         tag=(lambda transcript: tagger().pipe(transcript)) if tag else None,
         corrected=not sample,
         left_out=[
@@ -175,7 +177,6 @@ def _columns(metadata: Rows | None, where: Where | None) -> Columns:
 def _comparison(
     by: str, metadata: Rows | None, where: Where | None, checked: Inputs | None
 ) -> "Comparison":
-    require("stats", "Comparing groups")
     from dialact.analysis.comparison import Comparison
 
     sample = None if checked is None else Checked(_read(checked, tag=False))

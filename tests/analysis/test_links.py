@@ -9,8 +9,8 @@ from talks import CALL, talk
 
 import dialact
 from dialact.analysis import roles
-from dialact.core.conversation import split_words
 from dialact.core.tagsets import TAGSETS, get_tagset
+from dialact.core.words import split_words
 
 # Each script, the segment that each response answers, and the prompts that get none.
 EXCHANGES = {

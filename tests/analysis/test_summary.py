@@ -154,13 +154,14 @@ def test_a_file_for_each_speaker_is_paired(cli):
     ]  # fmt: skip
 
 
-def test_only_comparing_needs_more_than_the_base_install(tmp_path):
+def test_only_plotting_needs_more_than_the_base_install(tmp_path):
     script = """
 import sys
-sys.modules.update(dict.fromkeys(("scipy", "pandas", "matplotlib", "torch")))
+sys.modules.update(dict.fromkeys(("pandas", "matplotlib", "torch")))
 from dialact.cli.main import main
 commands = "summary --measures", "find", "report -o a.html", "summary --by speaker"
-sys.exit([main([*command.split(), "a.jsonl"]) for command in commands] != [0, 0, 0, 1])
+commands += ("summary --by speaker --plot a.png",)
+sys.exit([main([*command.split(), "a.jsonl"]) for command in commands] != [0, 0, 0, 0, 1])
 """
     save(tmp_path / "a.jsonl", talk(VISIT))
     result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)

@@ -140,7 +140,7 @@ def test_a_bundled_model_cuts_more_where_timed_words_have_long_pauses(name, exam
     said = [Word(w.text, "A") for w in lower(dialact.read(example)).words] * 3
 
     def segments(pause):
-        timed = (w._replace(start=i * pause, end=i * pause + 0.3) for i, w in enumerate(said))
+        timed = (Word(w.text, "A", i * pause, i * pause + 0.3) for i, w in enumerate(said))
         return len(dialact.load(name).tag(Conversation("call", (Segment(tuple(timed)),))))
 
     assert segments(3.0) > segments(0.3)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from dialact.core.conversation import FIELDS
+from dialact.core.record import FIELDS
 from dialact.core.tagsets import get_tagset
 
 
@@ -20,7 +20,7 @@ def test_the_table_is_the_default(cli, example):
 
 def test_every_output_reads_back_to_the_same_records(cli, example):
     wanted = cli("tag", example, "--format", "jsonl").records
-    assert tuple(wanted[0]) == FIELDS
+    assert tuple(wanted[0]) == (*FIELDS, "tagset", "tagged_with")
     for name in ("out.jsonl", "out.csv", "out.tsv"):
         assert cli("tag", example, "-o", name) == (0, "", "")
         assert cli("tag", name, "--format", "jsonl").records == wanted

@@ -7,7 +7,7 @@ import pytest
 
 import dialact
 from dialact import Conversation, DialactError
-from dialact.bundle.credits import Credit, encoder_credit
+from dialact.bundle.credits import Credit, credits_in, encoder_credit
 
 GOLD = "speaker,text,code\nAnn,Do you like tea?,offer\nBo,Yes.,yes\n"
 ENGLISH = "speaker,text\nAnn,Hello there. How are you today?\n"
@@ -162,7 +162,7 @@ def test_every_warning_is_shown(cli):
 
 
 def test_terms_that_are_not_stated_do_not_permit_commercial_use():
-    stored = Credit.parse({"name": "Mine", "licence": "not stated", "commercial_use": True})
+    [stored] = credits_in([{"name": "Mine", "licence": "not stated", "commercial_use": True}])
     unknown = Credit("Mine"), encoder_credit("someone/bert"), Credit.from_terms("Mine", "Ask me")
     assert not any(credit.commercial_use for credit in (stored, *unknown))
     assert Credit.from_terms("Mine", "CC BY 4.0").commercial_use

@@ -3,6 +3,7 @@
 import io
 import random
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -76,18 +77,29 @@ def mutate(data, chance):
     return data
 
 
+def check_mutations(read, name, data, damaged, times):
+    """Slight damage leaves many files readable, with most of their words. Others are refused."""
+    whole, intact = {word.text for word in read(name, data).words}, 0
+    for _ in range(times):
+        try:
+            found = read(name, damaged())
+        except DialactError as error:
+            assert name in str(error)
+        else:
+            assert all(segment.words for segment in found)
+            intact += 2 * len(whole & {word.text for word in found.words}) > len(whole)
+    assert intact >= times / 25
+
+
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_mutated_file_gives_words_or_our_own_error(read, name):
     chance, data = random.Random(name), sample(name)
-    for _ in range(25 if name in PACKAGES else 200):
-        if name in PACKAGES:
-            content = repacked(data, lambda xml: mutate(xml, chance))
-        else:
-            content = mutate(data, chance)
-        try:
-            assert all(segment.words for segment in read(name, content))
-        except DialactError as error:
-            assert name in str(error)
+    if name in PACKAGES:
+        spoil = partial(mutate, chance=chance)
+        some = lambda xml: spoil(xml) if chance.random() < 0.2 else xml  # noqa: E731
+        check_mutations(read, name, data, partial(repacked, data, some), 25)
+    else:
+        check_mutations(read, name, data, partial(mutate, data, chance), 200)
 
 
 @pytest.mark.parametrize("name", ["a.eaf", *PACKAGES])

@@ -11,10 +11,10 @@ import openpyxl
 import pytest
 
 import dialact
-from dialact.analysis import links
-from dialact.core.conversation import FIELDS
 from dialact.core.extra import inherited
-from dialact.runtime.carry import carry
+from dialact.core.record import FIELDS
+from dialact.runtime.segments import Acts
+from dialact.text.coding import Piece
 
 TABLE = """\
 speaker,text,Condition,id,checked,responds_to
@@ -54,7 +54,8 @@ def test_tagging_carries_columns_but_no_judgements(cli, tiny_model, flags):
         ("B", "loud", "=m2"),
     }
     live = ["first_word", "final"] * (flags == ["--stream"])
-    assert {tuple(record) for record in records} == {(*FIELDS, "Condition", "id", *live)}
+    keys = *FIELDS, "Condition", "id", *live, "tagset", "tagged_with"
+    assert {tuple(record) for record in records} == {keys}
 
 
 def test_a_segment_over_several_rows_gets_each_value_once():
@@ -63,7 +64,7 @@ def test_a_segment_over_several_rows_gets_each_value_once():
         {"speaker": "A", "text": "so", "id": id, "arm": arm, "score": score}
         for id, arm, score in rows
     )
-    [found] = carry(given, dialact.Conversation("c", (dialact.Segment(given.words),)))
+    [found] = Acts({"s": "S"}).label(given, [Piece(0, 3, 0, False)], [0], [1])
     assert found.extra == {"id": "1 | 2", "arm": "x", "score": 5}
 
 
@@ -74,10 +75,10 @@ def test_tables_have_every_conversation_s_columns_as_text(cli, tiny_model):
     ]
     Path("a.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
     out = cli("tag", "a.jsonl", "--model", tiny_model, "--format", "csv").out
-    kept = [row[len(FIELDS) :] for row in csv.reader(io.StringIO(out))]
+    kept = [row[len(FIELDS) : -2] for row in csv.reader(io.StringIO(out))]
     assert kept == [["'=x", "tags"], ["'=1+1", ""], ["", '["é"]']]
     assert cli("tag", "a.jsonl", "--model", tiny_model, "-o", "a.xlsx").status == 0
-    rows = [row[len(FIELDS) :] for row in openpyxl.load_workbook("a.xlsx").active]
+    rows = [row[len(FIELDS) : -2] for row in openpyxl.load_workbook("a.xlsx").active]
     assert [[c.value for c in row] for row in rows] == [
         ["=x", "tags"],
         ["=1+1", None],
@@ -100,14 +101,6 @@ def test_word_times_read_back_and_estimates_say_so(cli, tiny_model):
     cli("tag", "a.csv", "--words", "-o", "b.csv").assert_refused("JSONL")
 
 
-def test_an_estimated_word_is_still_four_values():
-    word = dialact.Conversation.from_turns(
-        [{"speaker": "A", "text": "x y", "start": 0, "end": 2}]
-    ).words[0]
-    assert word == ("x", "A", 0, 1) and isinstance(word, dialact.Word)
-    assert pickle.loads(pickle.dumps(word)).estimated and repr(word).startswith("Word(")
-
-
 def test_times_that_no_longer_fit_their_text_are_left_out(read, caplog):
     record = {"speaker": "A", "text": "x y", "times": [[1, 2], [3, 4]]}
     assert [word.start for word in read("a.jsonl", json.dumps(record)).words] == [1, 3]
@@ -116,7 +109,7 @@ def test_times_that_no_longer_fit_their_text_are_left_out(read, caplog):
 
 
 def test_links_and_reviews_are_judgements_and_other_columns_are_not():
-    said = [*links.FIELDS, "tagset", "checked_by", "checked_sample", "model_act"]
+    said = [*dialact.Links._fields, "tagset", "checked_by", "checked_sample", "model_act"]
     assert inherited(dict.fromkeys([*said, "condition", "response"])).keys() == {
         "condition",
         "response",

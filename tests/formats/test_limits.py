@@ -19,17 +19,15 @@ from dialact.formats import limits, source
         ("ROWS", ["a.txt", "a.csv", "a.srt", "a.jsonl", "a.eaf", "a.stm", "a.xlsx"]),
         ("WORDS", ["a.txt", "a.TextGrid", "teams.docx"]),
         ("WORDS_TOGETHER", ["a.txt", "whisperx.json"]),
-        ("VALUES", ["a.csv", "a.xlsx", "aws.json"]),
-        ("DECODED", ["a.jsonl"]),
-        ("DECODED_LINES", ["a.csv"]),
-        ("XML", ["a.eaf"]),
+        ("VALUES", ["a.csv", "a.xlsx", "aws.json", "a.eaf"]),
+        ("DECODED", ["a.jsonl", "a.csv"]),
     ],
 )
 def test_a_file_past_a_limit_is_refused(read, monkeypatch, limit, names):
-    monkeypatch.setattr(limits, limit, getattr(limits, limit)._replace(most=3))
+    monkeypatch.setattr(limits, limit, getattr(limits, limit)._replace(size=limits.MEMORY / 3))
     for name in names:
         with pytest.raises(
-            DialactError, match=f"{name}.*limit of 3 {getattr(limits, limit).things}"
+            DialactError, match=f"{name}.*than 3 {getattr(limits, limit).things}.*limit of 1 GB"
         ):
             read(name, sample(name))
 
@@ -39,7 +37,7 @@ def test_stored_records_open_past_the_limits_and_other_files_if_asked(
 ):
     monkeypatch.setattr(source, "LARGEST_FILE", 100)
     for name in ("ROWS", "DECODED", "WORDS_TOGETHER"):
-        monkeypatch.setattr(limits, name, getattr(limits, name)._replace(most=2))
+        monkeypatch.setattr(limits, name, getattr(limits, name)._replace(size=limits.MEMORY / 2))
     assert len(read("a.jsonl", tiny_model.with_name("segments-v1.jsonl").read_bytes())) == 4
     with pytest.raises(DialactError, match="limit"):
         read("a.csv", sample("a.csv"))
@@ -48,10 +46,10 @@ def test_stored_records_open_past_the_limits_and_other_files_if_asked(
 
 
 def test_kept_values_count_across_lines(read, monkeypatch):
-    monkeypatch.setattr(limits, "VALUES", limits.VALUES._replace(most=200))
+    monkeypatch.setattr(limits, "VALUES", limits.VALUES._replace(size=limits.MEMORY / 200))
     line = json.dumps({"speaker": "A", "text": "x", "tags": [[]] * 10}) + "\n"
     assert len(read("a.jsonl", line * 2)) == 2
-    with pytest.raises(DialactError, match="limit of 200"):
+    with pytest.raises(DialactError, match="more than 200"):
         read("a.jsonl", line * 20)
 
 

@@ -58,7 +58,7 @@ def test_a_workbook_past_the_limit_is_refused_before_it_is_parsed(read, monkeypa
         for name in old.namelist():
             new.writestr(name, rows if name.endswith("sheet1.xml") else old.read(name))
     monkeypatch.delattr(workbook, "_sheets")
-    with pytest.raises(DialactError, match="limit of 400,000"):
+    with pytest.raises(DialactError, match="more than 400,000"):
         read("a.xlsx", large.getvalue())
 
 

@@ -7,10 +7,9 @@ from itertools import groupby
 import pytest
 from exports import EXPORTS, Export
 from samples import WRITERS, Turn
-from test_every_format import mutate
+from test_every_format import check_mutations, mutate
 
 import dialact
-from dialact import DialactError
 from dialact.formats.structured.shapes import SHAPES
 from dialact.formats.text.layouts import LAYOUTS
 from dialact.formats.transcript import open_transcript
@@ -80,11 +79,7 @@ def test_every_row_of_the_tables_is_written_above():
 def test_a_mutated_export_gives_words_or_our_own_error(read, name):
     chance = random.Random(name)
     data = EXPORTS[name].write(conversation(random.Random(1), True)[:3]).encode()
-    for _ in range(40):
-        try:
-            assert all(segment.words for segment in read(name, mutate(data, chance)))
-        except DialactError as error:
-            assert name in str(error)
+    check_mutations(read, name, data, lambda: mutate(data, chance), 40)
 
 
 def test_the_reported_files_give_their_turns(shared, caplog):

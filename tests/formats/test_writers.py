@@ -73,7 +73,8 @@ def test_labels_spell_any_segments_over_any_rows(c, data):
             rows[-1] = rows[-1]._replace(text=f"{rows[-1].text} {word.text}")
         else:
             rows.append(Row(0, "", word.speaker, word.text))
-    assert conversation_of("c", [with_label(item.row, item.acts) for item in place(rows, c)]) == c
+    found = conversation_of("c", [with_label(item.row, item.acts) for item in place(rows, c)])
+    assert found.segments == c.segments
 
 
 def test_acts_that_no_longer_fit_their_row_are_not_scored(cli):

@@ -11,7 +11,10 @@ from reviewing import review, study
 from talks import CALL, save, talk
 
 PROGRAM = shutil.which("firefox") or shutil.which("firefox-esr")
-pytestmark = pytest.mark.skipif(not PROGRAM, reason="needs firefox or firefox-esr on PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not PROGRAM, reason="needs firefox or firefox-esr on PATH"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from talks import CALL, save, talk
 
 import dialact
 from dialact import Conversation, Segment
-from dialact.core.conversation import split_words
+from dialact.core.words import split_words
 from dialact.formats.writers import write
 from dialact.report.views import VIEWS
 

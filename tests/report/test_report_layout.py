@@ -6,7 +6,7 @@ from reading import BROKEN, CUT_OFF, cells, left_to_right, opened, resize
 from talks import CALL, talk
 
 from dialact import Conversation, Segment
-from dialact.core.conversation import split_words
+from dialact.core.words import split_words
 
 NAMES = ["Councillor_Featherstonehaugh", "Bartholomew", "Wojciechowski", "Konstantinos"]
 NAMES += ["Dana", "Oluwaseun", "chairperson@example.org", "Zoe"]

@@ -12,10 +12,11 @@ from reviewing import TEA, TINY, edit, exported, opened, study, write_records
 
 from dialact import DialactError
 from dialact.formats import writers
+from dialact.formats.tree import WORKSPACE
 from dialact.review import intake
 from dialact.review.desk import sign_in
 from dialact.review.proposals import Proposer
-from dialact.review.schema import NAME, address_of, create
+from dialact.review.schema import address_of, create
 from dialact.review.store import Store
 from dialact.serving.workspace import create_app
 
@@ -114,8 +115,8 @@ def test_of_two_first_starts_one_makes_the_workspace_and_both_use_it(tmp_path, m
 
     def first_start(_):
         both.wait()
-        made = create(folder / NAME)
-        with Store(folder / NAME) as store:
+        made = create(folder / WORKSPACE)
+        with Store(folder / WORKSPACE) as store:
             intake.update(store, ["rain.jsonl", "tea.jsonl"], intake.Choices())
             return made, store.run("SELECT id, name FROM conversations ORDER BY id")
 
@@ -135,13 +136,13 @@ def test_a_start_that_fails_leaves_the_workspace_to_one_that_has_joined(cli, mon
 
     monkeypatch.setattr(intake, "update", first)
     cli("review", study("study"), "--export", "out").assert_refused("wrong codebook")
-    assert Path("study", NAME).exists()
+    assert Path("study", WORKSPACE).exists()
     monkeypatch.setattr(intake, "update", update)
     assert len(exported(cli)) == len(TEA)
 
 
 def test_a_start_that_was_killed_before_its_first_commit_is_made_good(cli):
-    (study("study") / NAME).touch()
+    (study("study") / WORKSPACE).touch()
     assert cli("summary", "study").status == 0 and len(exported(cli)) == len(TEA)
 
 

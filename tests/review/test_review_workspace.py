@@ -12,9 +12,9 @@ from samples import WRITERS, sample
 
 import dialact
 from dialact import DialactError
+from dialact.formats.tree import WORKSPACE
 from dialact.review.desk import Stale, sign_in
 from dialact.review.edits import Edit
-from dialact.review.schema import NAME
 from dialact.review.settling import listing
 from dialact.review.store import Store
 
@@ -39,7 +39,7 @@ def test_it_tags_as_the_command_does_and_keeps_the_next_guesses(cli, model):
     flags = "--model", TINY.with_name(model)
     tagged = cli("tag", "study/tea.txt", *flags, "--format", "jsonl").records
     assert exported(cli, *flags) == [r | {"checked": False, "tagset": "custom"} for r in tagged]
-    for span in sign_in(Store(Path("study", NAME)), "Ann").spans(1):
+    for span in sign_in(Store(Path("study", WORKSPACE)), "Ann").spans(1):
         assert span.guesses[0] == span.act and len({*span.guesses}) == 3
 
 
@@ -196,7 +196,7 @@ def test_a_codebook_is_coded_by_hand_until_a_model_knows_it(cli):
     result = cli("review", "study", "--codebook", "study/codes.csv", "--export", "out")
     assert "only cuts" in result.err and "left out study" not in result.err
     assert {r["act"] for r in exported(cli)} == {None}
-    edit(sign_in(Store(Path("study", NAME)), "Ann"), 1, "act", 0, "ask")
+    edit(sign_in(Store(Path("study", WORKSPACE)), "Ann"), 1, "act", 0, "ask")
     first, *others = exported(cli, "--model", TINY)
     fields = "act", "act_name", "act_group", "tagset", "checked_by", "model_act"
     assert [first[key] for key in fields] == ["ask", "Asks", "question", "codes", "Ann", "tell"]
@@ -216,19 +216,19 @@ def test_a_codebook_is_coded_by_hand_until_a_model_knows_it(cli):
 def test_a_wrong_codebook_is_refused_and_leaves_no_workspace(cli, table, phrase):
     Path("codes.csv").write_text(table)
     cli("review", study("study"), "--codebook", "codes.csv").assert_refused("codes.csv", phrase)
-    assert not Path("study", NAME).exists()
+    assert not Path("study", WORKSPACE).exists()
 
 
 def test_starts_that_are_refused(store, cli):
     cli("review", "nowhere").assert_refused("not a folder")
     cli("review", "study", "--tagset", "nope").assert_refused("swda", "--codebook")
     store.run("PRAGMA user_version = 99")
-    cli("review", "study").assert_refused(NAME, "Upgrade dialact")
+    cli("review", "study").assert_refused(WORKSPACE, "Upgrade dialact")
     store.path.write_bytes(b"no database" * 99)
-    cli("review", "study").assert_refused(NAME, "damaged")
+    cli("review", "study").assert_refused(WORKSPACE, "damaged")
     store.path.unlink()
     sqlite3.connect(store.path).execute("CREATE TABLE mine (a)")
-    cli("review", "study").assert_refused(NAME, "not a dialact workspace")
+    cli("review", "study").assert_refused(WORKSPACE, "not a dialact workspace")
 
 
 def test_a_workspace_of_version_1_offers_both_halves_of_a_cut(store, cli):
@@ -250,7 +250,7 @@ def test_version_1_of_the_workspace(cli):
     found = exported(cli)
     assert [{key: r[key] for key in own} for r, own in zip(found, wanted, strict=True)] == wanted
     assert cli("agreement", "study", "--json").records[0]["observed"] == 0.5
-    ann = sign_in(Store(Path("study", NAME)), "Ann")
+    ann = sign_in(Store(Path("study", WORKSPACE)), "Ann")
     while ann.last:
         ann.undo(ann.last)
     assert ann.spans(1) == ann.store.start(1, "Ann")

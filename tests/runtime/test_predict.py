@@ -6,6 +6,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from dialact import Conversation
 from dialact.runtime.predict import Predictor
+from dialact.runtime.segments import Acts
 from dialact.text.normalise import Style
 from dialact.text.tokens import Featuriser, Vocabulary
 from dialact.text.windows import Windows
@@ -19,7 +20,9 @@ def predictor(network=lambda ids, features: TABLE[ids]):
     tokenizer = Tokenizer(models.WordLevel({word: i for i, word in enumerate(SCORES)}, "so"))
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     featuriser = Featuriser(tokenizer, Vocabulary(3, 4, 5, 6), Style())
-    return Predictor(featuriser, network, {"s": "Statement", "q": "Question"}, Windows(16, 4), 2)
+    return Predictor(
+        featuriser, network, Acts({"s": "Statement", "q": "Question"}), Windows(16, 4), 2
+    )
 
 
 def tagged(*turns, **options):

@@ -49,7 +49,7 @@ def test_from_upload_through_correction_to_a_download_and_back(front, cli):
     front.reload()
     expect(front.locator("#tagset")).to_have_value("mrda")
     upload(front, "call.vtt", sample("a.vtt", 4))
-    assert download(front) == [record | {"checked": False, "tagset": "mrda"} for record in tagged]
+    assert download(front) == [record | {"checked": False} for record in tagged]
     expect(front.locator("#desk-progress")).to_contain_text("Tag set: mrda")
     least = min(tagged, key=lambda record: record["confidence"])
     expect(front.locator("#desk-rows [aria-current] .text")).to_have_text(least["text"])

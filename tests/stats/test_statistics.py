@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+pytestmark = pytest.mark.slow
+
 NOISE = np.random.default_rng(0).normal(0, 0.2, (12, 10))
 
 

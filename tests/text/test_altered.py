@@ -93,5 +93,5 @@ def test_heard_words_keep_their_times_and_long_events_go():
     }
     talk = Conversation.from_turns([turn])
     words = [word for seed in range(30) for word in heard(talk, seed).words]
-    assert {word[2:] for word in words} == {word[2:] for word in talk.words[4:]}
+    assert {(w.start, w.end) for w in words} == {(w.start, w.end) for w in talk.words[4:]}
     assert all(word.estimated for word in words)

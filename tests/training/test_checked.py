@@ -8,7 +8,7 @@ import torch
 from reviewing import TEA, TINY, edit, opened, read_records, write_records
 from toy import THINGS
 
-from dialact.metrics.counts import UNCHECKED
+from dialact.core.tagsets import UNCHECKED
 from dialact.review.desk import sign_in
 from dialact.training.architectures import resolve
 from dialact.training.data import load_groups

@@ -110,8 +110,8 @@ def test_packing_windows_into_rows_changes_no_loss(cli, family):
 @pytest.mark.parametrize(
     ("settings", "phrase"),
     [
-        (["mix={few=0}"], "numbers above 0"),
-        (["mix=few"], "numbers above 0"),
+        (["mix={few=0}"], "as in mix = {"),
+        (["mix=few"], "as in mix = {"),
         (["mix={few=0.001}"], "never be seen"),
         (["mix={gone=1}"], "gone"),
         (["mix={few=1}", "teacher=swda"], "need each other"),

@@ -11,7 +11,7 @@ from processes import without_extras
 from toy import TALK, write_base, write_data
 
 import dialact
-from dialact.runtime.models import labellers
+from dialact.runtime.models import load_model
 from dialact.runtime.predict import ACTS, INSIDE, TURN
 from dialact.text.conditions import whole_turns
 from dialact.training.architectures import resolve
@@ -145,7 +145,7 @@ LONG = "I like tea. " * 30
 def test_an_earlier_window_changes_a_later_one_only_through_memory(trained, settings, memory):
     assert trained("xlnet" if memory else "xlnet without memory").status == 0
     job = job_of(settings("xlnet", memory=memory))
-    for predictor in (labellers(Path("model"))["custom"], job.predictor(job.datasets[0])):
+    for predictor in (load_model(Path("model"))["custom"], job.predictor(job.datasets[0])):
         first, second = (
             scores(predictor, ("A", f"{start} {LONG}")) for start in ("do you", "I like")
         )

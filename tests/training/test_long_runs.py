@@ -39,7 +39,7 @@ def test_int8_products_give_floats_gradients_but_for_rounding(toy, monkeypatch, 
     write_base(Path("base"), family)
     results = []
     for products in ("float", "int8"):
-        job = toy_job(products=products)
+        job = toy_job(matmul_precision=products)
         examples = sorted((e for b in job.batches(0) for e in b), key=lambda e: len(e.window.ids))
         job.model.train()
         torch.manual_seed(1)
@@ -57,7 +57,7 @@ def test_int8_products_give_floats_gradients_but_for_rounding(toy, monkeypatch, 
 def test_a_model_learns_with_compiled_int8_products_and_hidden_words(cli, toy, monkeypatch):
     calls, compiled = [], int8._compiled()
     monkeypatch.setattr(int8, "_compiled", lambda: calls.append(1) or compiled)
-    settings = TOY | {"batch": 1, "products": "int8", "masked": 0.1, "guess_weight": 0.2}
+    settings = TOY | {"batch": 1, "matmul_precision": "int8", "masked": 0.1, "guess_weight": 0.2}
     flags = [part for key, value in settings.items() for part in ("--set", f"{key}={value}")]
     assert cli("train", "data", *flags, "-o", "model").status == 0
     assert len(calls) > 100
@@ -66,7 +66,7 @@ def test_a_model_learns_with_compiled_int8_products_and_hidden_words(cli, toy, m
 
 
 def test_int8_products_say_what_they_need(cli, toy, monkeypatch):
-    flags = "--base", "base", "--set", "window=32", "--set", "products=int8", "-o", "model"
+    flags = "--base", "base", "--set", "window=32", "--set", "matmul_precision=int8", "-o", "model"
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
     cli("train", "data", *flags).assert_refused("AVX2")
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from dialact.analysis.acts import Act, whole_acts
-from dialact.analysis.links import Links, find_links
+from dialact.analysis.links import Exchanges, find_links
 from dialact.analysis.roles import completed
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
-from dialact.core.tagsets import GROUPS
+from dialact.core.tagsets import GROUPS, identified
 from dialact.text.notes import is_note
 
 ADD_GROUPS = f"Give each an act_group, which is one of {', '.join(GROUPS)}."
@@ -47,8 +47,8 @@ class Analysed:
         return not (self.ungrouped or self.is_monologue)
 
     @cached_property
-    def links(self) -> Links:
-        return find_links(self.acts) if self.is_linked else Links()
+    def links(self) -> Exchanges:
+        return find_links(self.acts) if self.is_linked else Exchanges()
 
     def need_groups(self) -> None:
         if self.ungrouped:
@@ -66,14 +66,11 @@ def analyse(conversation: Conversation, file: str = "", has_own_acts: bool = Tru
             f"conversation {conversation.id!r} has segments without an act. "
             "Tag it first, as with dialact.load().tag(conversation)."
         )
-    return Analysed(file, completed(conversation), has_own_acts)
+    return Analysed(file, completed(identified(conversation)), has_own_acts)
 
 
 def with_links(conversation: Conversation) -> Conversation:
-    """The conversation with the link fields among each segment's extra ones."""
+    """The conversation with each segment's `links`."""
     (item := analyse(conversation)).need_groups()
-    segments = (
-        replace(segment, extra={**segment.extra, **item.links.fields(index)})
-        for index, segment in enumerate(item.conversation)
-    )
+    segments = (replace(s, links=item.links.of(at)) for at, s in enumerate(item.conversation))
     return replace(item.conversation, segments=tuple(segments))

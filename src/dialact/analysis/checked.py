@@ -34,7 +34,7 @@ class Checked:
         theirs = self._take(item)
         if theirs is None:
             return {}
-        if any(map(_is_checked, item.conversation)):
+        if any(segment.checked for segment in item.conversation):
             raise DialactError(
                 f"{item.place} holds corrections itself, so the model's errors cannot be seen. As "
                 "inputs, give the transcripts untagged, or as the model tagged them."
@@ -49,10 +49,10 @@ class Checked:
         under = [[next(following[s.speaker]) for _ in s.words] for s in theirs.conversation]
         found: dict[str, tuple[Tally, Tally]] = {}
         counted: set[int] = set()
-        whole = theirs.file not in self._marked or all(map(_is_checked, theirs.conversation))
+        whole = theirs.file not in self._marked or all(s.checked for s in theirs.conversation)
         for act in theirs.acts:
             key = keys[acts[under[act.index][0]].index]
-            if key is None or not (whole or _is_checked(act.segment)):
+            if key is None or not (whole or act.segment.checked):
                 continue
             if not whole and _is_outside_the_sample(act.segment):
                 self._outside.append(theirs.place)
@@ -95,10 +95,6 @@ class Checked:
                 "the checked files hold every conversation and have no checked field, so every "
                 "act counts as a person's. If only some were checked, add that field."
             )
-
-
-def _is_checked(segment: Segment) -> bool:
-    return segment.extra.get("checked") is True
 
 
 def _is_outside_the_sample(segment: Segment) -> bool:

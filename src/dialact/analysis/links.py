@@ -6,15 +6,14 @@ from dataclasses import dataclass, field
 from dialact.analysis.acts import Act
 from dialact.analysis.roles import PROMPTS, QUESTIONS, Role
 from dialact.analysis.waiting import CONTENT, PROPOSALS, Waiting
-
-FIELDS = ("responds_to", "got_response", "response_index", "response_speaker", "response_delay")
+from dialact.core.conversation import Links
 
 _REACH = 40  # segments
 _TAKING_UP = {Role.ACKNOWLEDGEMENT, Role.REACTION}
 
 
 @dataclass
-class Links:
+class Exchanges:
     """Both directions, by the index of each act's first segment."""
 
     responds_to: dict[int, int] = field(default_factory=dict)
@@ -29,19 +28,18 @@ class Links:
             if asked is not None and response.start is not None:
                 self.delays[prompt.index] = round(response.start - asked, 3)
 
-    def fields(self, index: int) -> dict[str, object]:
+    def of(self, index: int) -> Links:
         response = self.responses.get(index)
-        values = (
+        return Links(
             self.responds_to.get(index),
             bool(response) if index in self.responses else None,
-            response and response.index,
-            response and response.speaker,
+            response.index if response else None,
+            response.speaker if response else None,
             self.delays.get(index),
         )
-        return dict(zip(FIELDS, values, strict=True))
 
 
-def find_links(acts: Sequence[Act]) -> Links:
+def find_links(acts: Sequence[Act]) -> Exchanges:
     """Each response goes to the latest prompt that accepts it, so exchanges can nest."""
     linker = _Linker(in_a_group=len({act.speaker for act in acts}) > 2)
     for act in acts:
@@ -52,7 +50,7 @@ def find_links(acts: Sequence[Act]) -> Links:
 class _Linker:
     def __init__(self, in_a_group: bool) -> None:
         self._in_a_group = in_a_group
-        self._links = Links()
+        self._links = Exchanges()
         self._waiting: list[Waiting] = []
         self._stopgaps: list[tuple[Act, Act]] = []
         self._latest: dict[str, Act] = {}  # of each speaker
@@ -78,7 +76,7 @@ class _Linker:
             self._floor, self._partner = act.speaker, self._floor
         self._latest[act.speaker] = act
 
-    def finish(self) -> Links:
+    def finish(self) -> Exchanges:
         for request, question in self._stopgaps:
             if not self._links.responses[request.index]:
                 self._links.add(request, question)

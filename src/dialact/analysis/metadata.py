@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePath
 
 from dialact.core.errors import DialactError
+from dialact.core.words import squeezed
 from dialact.formats.rows import RowError
 from dialact.formats.tables.listing import from_header, read_listing
 from dialact.formats.tables.table import Record
@@ -19,7 +20,7 @@ _WHOLE = re.compile(r"^(-?\d+)\.0$")  # as pandas writes a column of integers th
 
 def tidy(value: object) -> str:
     """A value as it is compared."""
-    text = "" if value is None else " ".join(str(value).split())
+    text = "" if value is None else squeezed(str(value))
     return "" if text.lower() in _MISSING else _WHOLE.sub(r"\1", text)
 
 

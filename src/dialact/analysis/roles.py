@@ -1,12 +1,11 @@
 """The part that an act plays in an exchange, whatever its tag set calls it."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum, auto
-from functools import cache, lru_cache
+from functools import cache
 
 from dialact.core.conversation import Conversation, Segment
-from dialact.core.tagsets import GROUPS, TAGSETS, get_tagset
+from dialact.core.tagsets import GROUPS, TAGSETS, get_tagset, nearest
 
 
 class Role(Enum):
@@ -82,21 +81,9 @@ _TAGS = {
 }
 
 
-def fitting_tagset(segments: Iterable[Segment]) -> str | None:
-    """The built-in tag set that has most of these acts, if one has over half of them."""
-    return _fitting(frozenset((segment.act, segment.act_name) for segment in segments))
-
-
-@lru_cache(maxsize=1024)
-def _fitting(labels: frozenset[tuple[str | None, str | None]]) -> str | None:
-    acts = {act for act, _ in labels}
-
-    def fit(tagset: str) -> tuple[int, int, int]:
-        names = _names(tagset)
-        return len(acts & names.keys()), len(labels & names.items()), -len(names)
-
-    best = max(TAGSETS, key=fit)
-    return best if 2 * fit(best)[0] > len(acts) else None
+def built_in(conversation: Conversation) -> str | None:
+    """Its tag set or, for a codebook that adds to a built-in one, that one."""
+    return conversation.tagset if conversation.tagset in (*TAGSETS, None) else nearest(conversation)
 
 
 @cache
@@ -117,7 +104,7 @@ def _roles(tagset: str | None) -> dict[str | None, Role]:
 
 def completed(conversation: Conversation) -> Conversation:
     """With the names and groups that its file left out, or that a corrected act left behind."""
-    tagset = fitting_tagset(conversation)
+    tagset = built_in(conversation)
     names, groups = _names(tagset), _groups(tagset)
 
     def complete(segment: Segment) -> Segment:
@@ -135,7 +122,7 @@ def completed(conversation: Conversation) -> Conversation:
 
 def roles_of(conversation: Conversation) -> list[Role]:
     """Each segment's role, in a `completed` conversation. A group of the user's own decides."""
-    tagset = fitting_tagset(conversation)
+    tagset = built_in(conversation)
     roles, groups = _roles(tagset), _groups(tagset)
     found = [
         roles[s.act]
@@ -160,4 +147,4 @@ def _with_later_parts(segment: Segment, role: Role) -> Role:
 
 def roles_told(conversation: Conversation) -> set[Role]:
     """The roles for which its tag set has acts of their own, so that a count of 0 means none."""
-    return set(_roles(fitting_tagset(conversation)).values())
+    return set(_roles(built_in(conversation)).values())

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dialact.analysis.acts import Act
 from dialact.analysis.analysed import Analysed
 from dialact.analysis.columns import Columns
 from dialact.analysis.countable import without_copies
-from dialact.analysis.links import FIELDS as LINK_FIELDS
 from dialact.analysis.tables import Table
-from dialact.core.conversation import FIELDS, Conversation, Segment
+from dialact.core.conversation import Conversation, Links, Segment
 from dialact.core.errors import DialactError, warn
 from dialact.core.extra import as_text
+from dialact.core.record import FIELDS, KNOWN
 from dialact.core.tagsets import GROUPS
+from dialact.core.words import join_texts, squeezed
 
 _APOSTROPHES = str.maketrans("\u2019", "'")
 
@@ -44,7 +45,7 @@ class Query:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().translate(_APOSTROPHES).split())
+    return squeezed(text.casefold().translate(_APOSTROPHES))
 
 
 def _is_called(segment: Segment, name: str) -> bool:
@@ -52,7 +53,7 @@ def _is_called(segment: Segment, name: str) -> bool:
 
 
 def _text(item: Analysed, act: Act) -> str:
-    return " ".join(item.conversation[piece].text for piece in act.pieces)
+    return join_texts(item.conversation[piece].text for piece in act.pieces)
 
 
 def _has(wanted: str | re.Pattern[str], text: str) -> bool:
@@ -64,16 +65,18 @@ class Match:
     """A matching segment, with only as much of its conversation as is shown."""
 
     file: str
-    conversation: str
+    conversation: Conversation  # without its segments
     index: int
     passage: dict[int, Segment]  # it and its context
-    links: dict[str, object]
+    links: Links
     response: str | None
 
     def record(self) -> dict[str, object]:
         """As its file holds it, except that any links there are brought up to date."""
-        [record] = Conversation(self.conversation, (self.passage[self.index],)).records()
-        return record | {key: value for key, value in self.links.items() if key in record}
+        own = self.passage[self.index]
+        own = replace(own, links=self.links) if own.links else own
+        [record] = replace(self.conversation, segments=(own,)).records()
+        return record
 
 
 def search(
@@ -102,8 +105,8 @@ def search(
             passage = {at: item.conversation[at] for at in (*near, index)}
             response = item.links.responses.get(index)
             said = _text(item, response) if response else None
-            links = item.links.fields(index)
-            yield Match(item.file, item.conversation.id, index, passage, links, said)
+            about = replace(item.conversation, segments=())
+            yield Match(item.file, about, index, passage, item.links.of(index), said)
     columns.finish()
     if monologues:
         warn(
@@ -135,9 +138,10 @@ def as_table(found: Iterable[Match]) -> Table:
         }
         record = match.record()
         record |= {f"input_{key}": record[key] for key in added if key in record}
-        records.append(record | added | match.links)
-    own = ("file", "conversation", "index", *FIELDS, *LINK_FIELDS, "response", "before", "after")
+        records.append(record | added | match.links._asdict())
+    own = ("file", "conversation", "index", *FIELDS, *Links._fields, "response", "before", "after")
     header = list(dict.fromkeys((*own, *(key for record in records for key in record))))
+    header.sort(key=KNOWN.__contains__)
     return Table(header, [[_cell(record.get(name)) for name in header] for record in records])
 
 

@@ -7,10 +7,10 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from dialact.batch.tree import Item
 from dialact.batch.worker import ArchiveSettings, Outcome, Worker
 from dialact.core.errors import DialactError
 from dialact.formats.replacing import STATE
+from dialact.formats.tree import Item
 
 _MOST_FILES_A_TASK = 32
 _LEAST_TASKS_A_WORKER = 8

@@ -10,8 +10,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 
-from dialact.batch.tree import Item
 from dialact.batch.worker import ArchiveSettings, Outcome, Worker
+from dialact.formats.tree import Item
 
 _AHEAD = 3  # files handed out for each process
 _MOST_ON_WINDOWS = 61  # processes in one pool

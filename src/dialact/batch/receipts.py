@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from dialact.batch.tree import DONE, Item
 from dialact.core.files import atomic_text
 from dialact.formats.replacing import STATE, is_blank
+from dialact.formats.tree import DONE, Item
 
 REMOVED = STATE / "removed"
 

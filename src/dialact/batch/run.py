@@ -9,13 +9,13 @@ from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from dialact.batch.receipts import REMOVED, retire_stale
-from dialact.batch.tree import DONE, Item, Tree
 from dialact.batch.worker import ArchiveSettings, Outcome
 from dialact.core.errors import DialactError, warn
 from dialact.core.files import atomic_text, remove_leftovers
 from dialact.formats.delimited import write_rows
 from dialact.formats.markup import printable
 from dialact.formats.replacing import STATE
+from dialact.formats.tree import DONE, Item, Tree
 
 Runner = Callable[[ArchiveSettings, Iterable[Item]], Generator[Outcome, None, None]]
 

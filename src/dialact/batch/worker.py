@@ -10,15 +10,16 @@ from typing import NamedTuple
 
 from dialact.analysis.analysed import with_links
 from dialact.batch import receipts
-from dialact.batch.tree import Item, is_tree
-from dialact.bundle.bundled import BUNDLED, bundled_folder
+from dialact.bundle.bundled import located
 from dialact.bundle.manifest import fingerprint
 from dialact.core.errors import DialactError
-from dialact.formats import writers
-from dialact.formats.merging import Group, Pairing, paired, with_speakers
+from dialact.core.words import count_words
+from dialact.formats.destinations import Destination
+from dialact.formats.merging import Group, Pairing, read_group
 from dialact.formats.replacing import Outputs
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import Transcript, parse_transcript
+from dialact.formats.tree import Item, is_tree
 from dialact.formats.voices import is_one_side, refuse_sides
 from dialact.report.views import VIEWS
 from dialact.runtime.tagger import Tagger, load
@@ -59,9 +60,7 @@ class Worker:
 
     @cached_property
     def _tagger(self) -> Tagger:
-        model = self.job.model
-        folder = bundled_folder(model) if model in BUNDLED else Path(model)
-        tagger = load(folder, threads=1)
+        tagger = load(folder := located(self.job.model), threads=1)
         if fingerprint(folder) != self.job.fingerprint:
             raise DialactError("a worker found another model than the one this run began with")
         return tagger
@@ -109,19 +108,12 @@ class Worker:
         )
         if job.links:
             tagged = map(with_links, tagged)
-        as_records = job.format or job.links
-        given_back = not as_records and all(own.annotate for own in transcript.originals)
-        format = job.format or writers.in_place_of(transcript.originals[0].format)
-        results = item.names if given_back else [item.stem + writers.OUTPUTS[format].suffix]
+        to = Destination.of(transcript, item.names, item.stem, job.format, copies=not job.links)
         with outputs:
-            targets = [outputs.add(job.output / result) for result in results]
-            if given_back:
-                transcript.give_back(tagged, targets)
-            else:
-                writers.write(tagged, format, targets[0], job.words, VIEWS)
-            receipt.renew(None, results, job.source)  # in case of a kill while they are replaced
-        receipt.renew(stamp, results, job.source)
-        words = sum(len(row.text.split()) for row in transcript.rows)
+            to.write(tagged, [outputs.add(job.output / n) for n in to.names], job.words, VIEWS)
+            receipt.renew(None, to.names, job.source)  # in case of a kill while they are replaced
+        receipt.renew(stamp, to.names, job.source)
+        words = sum(count_words(row.text) for row in transcript.rows)
         return Outcome(item.name, "tagged", words, transcript.warnings)
 
     def _read(self, item: Item) -> Transcript:
@@ -131,10 +123,8 @@ class Worker:
             return parse_transcript(Source(job.source / name, reading), name)
 
         if item.pair:
-            unnamed = replace(job.reading, speakers={})  # the files' names may name the speakers
             group = Group(Path(item.stem).name, {own[0]: own[1] for own in item.pair})
-            whole = paired([read(name, unnamed) for name in item.names], group, job.apart)
-            return with_speakers(whole, job.reading.speakers)
+            return read_group(group, job.reading, read, job.apart)
         transcript = read(item.name, job.reading)
         for name in item.siblings if is_one_side(transcript) else ():
             other = None

@@ -33,6 +33,11 @@ def portable(folder: Path) -> str:
     )
 
 
+def located(name: str) -> Path:
+    """The folder that has this portable name."""
+    return bundled_folder(name) if name in BUNDLED else Path(name)
+
+
 def default_bundled() -> str:
     """The name of the default model, if that is a bundled one, or else `general`."""
     return name if (name := os.environ.get(VARIABLE, "")) in BUNDLED else DEFAULT
@@ -59,12 +64,6 @@ def find_model(choice: Choice = None, tagset: str | None = None) -> Path:
 
 def _named(choice: Choice) -> str | None:
     return (os.environ.get(VARIABLE) or None) if choice is None else os.fspath(choice)
-
-
-def stand_in(choice: Choice, tagset: str | None) -> Path | None:
-    """The bundled model for a tag set that the default model lacks. A named model has none."""
-    name = bundled_with(tagset) if _named(choice) is None else None
-    return bundled_folder(name) if name else None
 
 
 def reachable(choice: Choice = None) -> dict[str, Head]:

@@ -1,6 +1,7 @@
 """The model card, written from the manifest."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple
 from typing import Any
 
 from dialact.bundle.credits import UNSTATED, non_commercial
@@ -144,7 +145,7 @@ The weights are {training["weights"]} ONNX.
 
 def _benchmarks(manifest: Manifest) -> str:
     parts = ["## Benchmarks"] * bool(manifest.benchmarks)
-    for title, text, rows in manifest.benchmarks:
+    for title, text, rows in map(astuple, manifest.benchmarks):
         parts += (
             f"### {escaped(title)}" * bool(title),
             text,

@@ -1,9 +1,11 @@
 """What a model was made from, and on what terms."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
+
+import msgspec
 
 UNSTATED = "not stated"
 
@@ -26,15 +28,6 @@ class Credit:
         return f"{self.name} ({self.by})" if self.by else self.name
 
     @classmethod
-    def parse(cls, fields: Mapping[str, Any]) -> "Credit":
-        if not isinstance(fields["commercial_use"], bool):
-            raise ValueError("commercial_use must be true or false")
-        more = {key: str(fields[key]) for key in ("by", "role") if key in fields}
-        licence = str(fields["licence"] or UNSTATED)
-        allowed = fields["commercial_use"] and licence != UNSTATED
-        return cls(str(fields["name"]), licence, allowed, **more)
-
-    @classmethod
     def from_terms(cls, credit: str, terms: str) -> "Credit":
         """For an older manifest or `corpus.json`, which has only a line of terms."""
         return cls(credit, terms, bool(_OPEN.match(terms)) and not _RESTRICTED.search(terms))
@@ -55,6 +48,16 @@ _ENCODERS = {
     "microsoft/DialoGPT-small": "MIT",
     "xlnet/xlnet-base-cased": "MIT",
 }
+
+
+def credits_in(sources: Any) -> tuple[Credit, ...]:
+    """Those of a file. Each must say whether it allows commercial use."""
+    stated = [own | {"licence": own["licence"] or UNSTATED} for own in sources]
+    pairs = zip(msgspec.convert(stated, list[Credit]), stated, strict=True)
+    return tuple(
+        replace(credit, commercial_use=own["commercial_use"] and credit.licence != UNSTATED)
+        for credit, own in pairs
+    )
 
 
 def encoder_credit(name: str) -> Credit:

@@ -4,12 +4,15 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal
 
-from dialact.bundle.credits import UNSTATED, Credit, encoder_credit
+from msgspec import Meta, convert
+
+from dialact.bundle.credits import UNSTATED, Credit, credits_in, encoder_credit
 from dialact.core.errors import DialactError
 from dialact.core.tagsets import TAGSETS, Tag, describe, get_tagset
 from dialact.core.version import __version__
+from dialact.core.words import WORD_RULES
 from dialact.text.normalise import Style
 from dialact.text.tokens import Vocabulary
 from dialact.text.windows import Windows
@@ -30,12 +33,9 @@ class Head:
     names: dict[str, str]
     column: int
     style: Style
-    given_temperature: float = 1.0  # divides its act scores where the segments are given
+    # This divides its act scores where the segments are given.
+    given_temperature: Annotated[float, Meta(ge=0.01, le=100)] = 1.0
     groups: dict[str, str] = field(default_factory=dict)  # of the acts that have one
-
-    def __post_init__(self) -> None:
-        if not 0.01 <= self.given_temperature <= 100:
-            raise ValueError("a given_temperature is out of range")
 
     @property
     def tags(self) -> list[Tag]:
@@ -48,35 +48,10 @@ class Joint:
 
     vocabulary: Vocabulary
     windows: Windows
-    threshold: float
-    coding: str
-    memory: tuple[int, int] | None  # its layers and width, if windows pass one on
-    pause_weight: float = 0.0  # how far pauses between timed words sway the cuts
-
-    def __post_init__(self) -> None:
-        if not (0 < self.threshold < 1 and self.coding in ("pooled", "tags")):
-            raise ValueError("the threshold or the coding is out of range")
-        if not 0 <= self.pause_weight <= 10:
-            raise ValueError("the pause_weight is out of range")
-
-    def fields(self) -> dict[str, Any]:
-        return {"task": "joint", **asdict(self)}
-
-    @classmethod
-    def parse(cls, fields: dict[str, Any]) -> "Joint":
-        ids, windows = fields["vocabulary"], fields["windows"]
-        first, last, unknown, turn = (int(ids[k]) for k in ("first", "last", "unknown", "turn"))
-        merges = tuple(tuple(map(int, merge)) for merge in ids["merges"])
-        kinds = (bool(windows.get(key)) for key in ("end_to_end", "by_turn"))
-        memory = fields.get("memory")
-        return cls(
-            Vocabulary(first, last, unknown, turn, merges),
-            Windows(int(windows["size"]), int(windows["overlap"]), *kinds),
-            float(fields["threshold"]),
-            fields.get("coding", "pooled"),
-            (int(memory[0]), int(memory[1])) if memory else None,
-            float(fields.get("pause_weight", 0)),
-        )
+    threshold: Annotated[float, Meta(gt=0, lt=1)]
+    coding: Literal["pooled", "tags"] = "pooled"
+    memory: tuple[int, int] | None = None  # its layers and width, if windows pass one on
+    pause_weight: Annotated[float, Meta(ge=0, le=10)] = 0.0  # how far pauses sway the cuts
 
 
 @dataclass(frozen=True)
@@ -86,18 +61,12 @@ class Sentences:
     transitions: list[list[float]] | None  # a CRF's
     extra: str | None  # the extra that runs the `encoder` folder
 
-    def fields(self) -> dict[str, Any]:
-        return {"task": "sentence", **asdict(self)}
-
-    @classmethod
-    def parse(cls, fields: dict[str, Any]) -> "Sentences":
-        return cls(fields["transitions"], fields["extra"])
-
 
 _TASKS: dict[str, type[Joint | Sentences]] = {"joint": Joint, "sentence": Sentences}
 
 
-class Benchmark(NamedTuple):
+@dataclass(frozen=True)
+class Benchmark:
     """A section of the card, measured after training: Markdown, and a table with its header."""
 
     title: str
@@ -113,6 +82,7 @@ class Manifest:
     scores: list[dict[str, Any]]
     sources: tuple[Credit, ...] = ()
     benchmarks: tuple[Benchmark, ...] = ()
+    word_rules: str = WORD_RULES  # by which its training text was split into words
 
     def __post_init__(self) -> None:
         if not self.heads:
@@ -124,7 +94,9 @@ def write_manifest(manifest: Manifest, folder: Path) -> None:
     fields = {
         "format_version": FORMAT_VERSION,
         "written_by": f"dialact {__version__}",
-        **manifest.task.fields(),
+        "task": "joint" if isinstance(manifest.task, Joint) else "sentence",
+        **asdict(manifest.task),
+        "word_rules": manifest.word_rules,
         "tagsets": [
             {
                 "name": name,
@@ -139,7 +111,7 @@ def write_manifest(manifest: Manifest, folder: Path) -> None:
         "sources": list(map(asdict, manifest.sources)),
         "training": manifest.training,
         "scores": manifest.scores,
-        "benchmarks": [benchmark._asdict() for benchmark in manifest.benchmarks],
+        "benchmarks": list(map(asdict, manifest.benchmarks)),
         "files": {name: _hash((folder / name).read_bytes()) for name in _files(folder)},
     }
     lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
@@ -157,7 +129,8 @@ def _read(folder: Path) -> tuple[Manifest, dict[str, str]]:
         raise DialactError(f"{folder} {problem}. Give a model folder made by `dialact train`.")
     try:
         fields = json.loads((folder / MANIFEST).read_bytes())
-        if fields["format_version"] > FORMAT_VERSION or fields["task"] not in _TASKS:
+        known = fields["task"] in _TASKS and fields.get("word_rules") in (None, WORD_RULES)
+        if fields["format_version"] > FORMAT_VERSION or not known:
             raise DialactError(
                 f"{folder}: this model (format version {fields['format_version']}) is newer than "
                 f"dialact {__version__}, which reads up to version {FORMAT_VERSION}. "
@@ -197,25 +170,30 @@ def _files(folder: Path) -> list[str]:
 
 
 def _parse(fields: dict[str, Any]) -> Manifest:
+    """Whatever earlier versions lack or spell otherwise is put right here."""
     heads = {
-        str(head["name"]): Head(
-            {str(act): str(name) for act, name in head["acts"]},
-            int(head["column"]),
-            Style(bool(head["normalisation"]["cased"]), str(head["normalisation"]["marks"])),
-            float(head.get("given_temperature", 1)),
-            _groups(head),
-        )
+        head["name"]: head
+        | {"names": dict(head["acts"]), "style": head["normalisation"], "groups": _groups(head)}
         for head in fields["tagsets"]
     }
-    task = _TASKS[fields["task"]].parse(fields)
-    benchmarks = tuple(Benchmark(**benchmark) for benchmark in fields.get("benchmarks", ()))
-    return Manifest(heads, task, fields["training"], fields["scores"], _sources(fields), benchmarks)
+    training = fields["training"]
+    if "products" in (settings := training.get("settings", {})):
+        settings["matmul_precision"] = settings.pop("products")
+    return Manifest(
+        convert(heads, dict[str, Head]),
+        convert(fields, _TASKS[fields["task"]]),
+        training,
+        fields["scores"],
+        _sources(fields),
+        convert(fields.get("benchmarks", ()), tuple[Benchmark, ...]),
+        fields.get("word_rules", "spaces"),
+    )
 
 
 def _sources(fields: dict[str, Any]) -> tuple[Credit, ...]:
     """Before version 4, each head's data and that of the base had a line of terms."""
     if "sources" in fields:
-        return tuple(map(Credit.parse, fields["sources"]))
+        return credits_in(fields["sources"])
     training = fields["training"]
     data = *training.get("data", ()), *training.get("inherited", ())
     credits = [Credit.from_terms(d.get("credit", UNSTATED), d.get("terms", UNSTATED)) for d in data]

@@ -3,7 +3,8 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from itertools import permutations
+from collections.abc import Iterator
+from itertools import chain, permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,7 +48,7 @@ def run(options: Namespace) -> None:
 
 
 def _of_workspace(options: Namespace) -> tuple[Pairs, dict[str, Any]]:
-    from dialact.review.labels import is_checked, only
+    from dialact.review.labels import for_scoring, only_checked
     from dialact.review.results import Results, coders
     from dialact.review.schema import workspace_at
     from dialact.review.store import Store
@@ -63,11 +64,9 @@ def _of_workspace(options: Namespace) -> tuple[Pairs, dict[str, Any]]:
         first, second = sides = [Results(store, name) for name in names]
         if first.coder == second.coder:
             raise DialactError("--coders needs two different names")
-        pairs = [
-            (only(first.own(id), is_checked), only(second.own(id), is_checked))
-            for id in first.names
-            if {first.coder, second.coder} <= {*store.layers(id)}
-        ]
+        both = [id for id in first.names if {first.coder, second.coder} <= {*store.layers(id)}]
+        one, other = (for_scoring(map(only_checked, map(side.own, both))) for side in sides)
+        pairs = list(zip(one, other, strict=True))
         query = "SELECT coalesce(min(blind), 0) FROM edits WHERE layer = ? AND undone_by IS NULL"
         blind = [bool(store.one(query, side.coder)) for side in sides]
     return pairs, {"coders": [side.coder for side in sides], "blind": blind}
@@ -96,23 +95,27 @@ def _of_files(options: Namespace) -> tuple[Pairs, dict[str, Any]]:
 
 
 def _conversations(name: str, reading: "Options") -> dict[str, Conversation]:
-    from dialact.batch.tree import Tree, is_tree
-    from dialact.review.labels import read_labels
+    from dialact.formats.tree import Tree, is_tree
+    from dialact.review.labels import each_labelled, for_scoring
     from dialact.review.schema import workspace_at
 
     paths = [name]
     if is_tree(folder := Path(name)) and not workspace_at(folder):
         (tree := Tree(folder, None, every_file=bool(reading.format))).survey()
         paths = [str(folder / item.name) for item in tree]
-    found: dict[str, Conversation] = {}
-    for path in paths:
-        for conversation in read_labels(path, reading, partly=True):
-            if found.setdefault(conversation.id, conversation) is not conversation:
+    ids: set[str] = set()
+
+    def each(path: str) -> Iterator[Conversation]:
+        for conversation in each_labelled(path, reading, partly=True, word_times=False):
+            if conversation.id in ids:
                 raise DialactError(
                     f"{path}: another file in {name} also has a conversation "
                     f"{conversation.id!r:.60}. Give each its own id."
                 )
-    return found
+            ids.add(conversation.id)
+            yield conversation
+
+    return {c.id: c for c in for_scoring(chain.from_iterable(map(each, paths)))}
 
 
 def _write(result: dict[str, Any]) -> None:

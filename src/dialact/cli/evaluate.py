@@ -5,7 +5,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from dialact.cli import inputs
-from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 
 _MOST_RESAMPLES = 100_000
@@ -33,40 +32,32 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from dialact.formats.transcript import in_file, open_transcript
-    from dialact.metrics.evaluation import Protocol, check_tags, evaluate
+    from dialact.metrics.evaluation import Protocol, built_in_of, check_tags, evaluate
     from dialact.report.evaluation import write_evaluation
+    from dialact.review.labels import for_scoring, read_reference
     from dialact.review.predictions import reading_for, refuse_kept, spelled_as
 
     if not 0 <= options.bootstrap <= _MOST_RESAMPLES or options.seed < 0:
         raise DialactError(f"--bootstrap must be from 0 to {_MOST_RESAMPLES}, and --seed 0 or more")
-    references = _references(options)
+    field = "checked_sample" if options.sample else "checked" * options.checked
+    references = read_reference(options.reference, inputs.reading(options), field)
     reading = reading_for(options.prediction, options.reference, inputs.reading(options))
-    prediction = open_transcript(options.prediction, reading, labelled=True)
+    prediction = open_transcript(options.prediction, reading, labelled=True, word_times=False)
+    predictions, name = spelled_as(references, for_scoring(prediction)), prediction.name
+    del prediction
     protocol = Protocol(
         options.decoder == "paper", options.count_turns, options.bootstrap, options.seed
     )
-    predictions = spelled_as(references, list(prediction))
     if options.prediction != options.reference:
-        with in_file(prediction.name):
+        with in_file(name):
             refuse_kept(references, predictions)
     try:
         result = evaluate(references, predictions, protocol)
     except DialactError as error:
-        name = "standard input" if options.reference == "-" else options.reference
-        raise DialactError(f"{prediction.name} does not match {name}: {error}") from None
+        theirs = "standard input" if options.reference == "-" else options.reference
+        raise DialactError(f"{name} does not match {theirs}: {error}") from None
     check_tags(references, predictions)
     if options.json:
         print(json.dumps(result))
     else:
-        write_evaluation(result, sys.stdout)
-
-
-def _references(options: Namespace) -> list[Conversation]:
-    from dialact.review.labels import has_labels, read_checked, read_labels
-
-    path, reading = options.reference, inputs.reading(options)
-    if options.checked or options.sample:
-        return read_checked(path, reading, "checked_sample" if options.sample else "checked")
-    if not has_labels(references := read_labels(path, reading)):
-        raise DialactError(f'{path} has no record with "checked": true, so nothing can be scored')
-    return references
+        write_evaluation(result, built_in_of(references), sys.stdout)

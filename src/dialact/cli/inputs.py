@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dialact.core.words import squeezed
+
 if TYPE_CHECKING:
     from dialact.formats.merging import Pairing
     from dialact.formats.source import Options
@@ -135,7 +137,7 @@ def reading(options: Namespace) -> "Options":
 
 
 def _rename(text: str) -> tuple[str, str]:
-    old, _, new = (" ".join(part.split()) for part in text.rpartition("="))
+    old, _, new = (squeezed(part) for part in text.rpartition("="))
     if "=" not in text or not new:
         raise ArgumentTypeError("write it as OLD=NEW, such as SPEAKER_00=Doctor")
     return old, new

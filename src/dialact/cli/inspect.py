@@ -8,6 +8,7 @@ from typing import Any
 
 from dialact.cli import inputs
 from dialact.core.errors import DialactError
+from dialact.core.words import squeezed
 from dialact.formats.markup import printable
 from dialact.report.terminal import write_table
 
@@ -54,7 +55,7 @@ def run(options: Namespace) -> None:
 
 
 def _files(options: Namespace) -> Iterator[str]:
-    from dialact.batch.tree import Tree, is_tree
+    from dialact.formats.tree import Tree, is_tree
 
     for name in dict.fromkeys(options.inputs or ["-"]):
         if name != "-" and is_tree(Path(name)):
@@ -96,7 +97,7 @@ def _show(file: dict[str, Any]) -> None:
     _table(
         ("Line", "Why", "Set aside as not speech"),
         [
-            (str(a["line"] or ""), a["reason"], " ".join(a["text"][:_LONGEST_ASIDE].split()))
+            (str(a["line"] or ""), a["reason"], squeezed(a["text"][:_LONGEST_ASIDE]))
             for a in file["set_aside"]
         ],
     )

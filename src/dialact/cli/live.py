@@ -7,8 +7,9 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from dialact.cli import inputs
-from dialact.core.conversation import Conversation, Segment
+from dialact.core.conversation import Segment
 from dialact.core.errors import DialactError, warn
+from dialact.core.record import KNOWN
 from dialact.formats import jsonl
 from dialact.formats.catalogue import check_options
 from dialact.formats.checks.units import with_unix_seconds
@@ -88,10 +89,12 @@ class _Printer:
         for number, segment in enumerate((*final, *provisional)):
             is_final, stop = number < len(final), position + len(segment.words)
             if self.as_json:
-                [record] = Conversation(self.conversation, (segment,)).records(words=self.words)
-                sys.stdout.write(
-                    jsonl.line_of(record | {"first_word": position, "final": is_final})
+                [record] = self.stream.conversation([segment], self.conversation).records(
+                    words=self.words
                 )
+                known = {key: record.pop(key) for key in KNOWN if key in record}
+                live = {"first_word": position, "final": is_final}
+                sys.stdout.write(jsonl.line_of(record | live | known))
             elif is_final or stop > self.shown_words:  # people need no guess repeated
                 heading = None if self.shown_words else self.conversation
                 write_live_row(segment, is_final, heading, sys.stdout)

@@ -12,6 +12,7 @@ from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.formats import writers
 from dialact.formats.catalogue import FORMATS
+from dialact.formats.destinations import Destination
 from dialact.formats.replacing import Outputs
 from dialact.formats.transcript import Transcript
 from dialact.formats.writers import OUTPUTS
@@ -68,14 +69,13 @@ def planned(
 def _into_folder(
     transcript: Transcript, folder: Path, format: str | None, words: bool, outputs: Outputs
 ) -> Writing:
-    """Under its own name: given back where it can be, or else as JSONL or a table."""
-    if not format and all(original.annotate for original in transcript.originals):
-        own = [folder / original.path.resolve().name for original in transcript.originals]
-        return _given_back(transcript, own, outputs)
+    """Under its own name."""
     first, *others = transcript.originals
-    kind = format or writers.in_place_of(first.format)
+    names = [original.path.resolve().name for original in transcript.originals]
     stem = Path(transcript.default_id).name if others else first.path.stem
-    return _fresh([transcript], kind, outputs.add(folder / (stem + OUTPUTS[kind].suffix)), words)
+    to = Destination.of(transcript, names, stem, format)
+    targets = [outputs.add(folder / name) for name in to.names]
+    return lambda tagged: to.write(islice(tagged, len(transcript.groups)), targets, words, VIEWS)
 
 
 def _fresh(

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from dialact.cli import inputs
 from dialact.core.errors import DialactError
-from dialact.core.extras import require
 from dialact.formats.writers import OUTPUTS, output_of_suffix
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ def _condition(text: str) -> tuple[str, str]:
 
 
 def read(options: Namespace) -> Iterator["Analysed"]:
-    from dialact.batch.labelled import Labelled
+    from dialact.analysis.loading import Loader
     from dialact.formats.replacing import Outputs
 
     tagger = cache(lambda: inputs.tagger(options))
@@ -75,7 +74,7 @@ def read(options: Namespace) -> Iterator["Analysed"]:
     outputs = _outputs(options)
     for output in outputs:
         Outputs(None, options.overwrite, filter(Path.is_file, aside)).check(output)
-    labelled = Labelled(
+    labelled = Loader(
         inputs.reading(options),
         lambda own: tagger().pipe(own, tagset=options.tagset, keep_segments=options.keep_segments),
         model_chosen=bool(options.tagset or options.model),
@@ -109,12 +108,11 @@ def comparison(options: Namespace) -> "Comparison | None":
         if options.checked:
             raise DialactError("--checked corrects a comparison of groups. Give --by COLUMN too.")
         return None
-    require("stats", "--by")
     from dialact.analysis.checked import Checked
     from dialact.analysis.comparison import Comparison
-    from dialact.batch.labelled import Labelled
+    from dialact.analysis.loading import Loader
 
-    sample = Labelled(
+    sample = Loader(
         inputs.reading(options),
         pairing=inputs.pairing(options),
         apart=options.apart,

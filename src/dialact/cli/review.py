@@ -38,14 +38,15 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from dialact.core.errors import warn
     from dialact.formats.source import Options
+    from dialact.formats.tree import WORKSPACE
     from dialact.review.intake import Choices, update
     from dialact.review.results import Results
-    from dialact.review.schema import NAME, create, is_unmade
+    from dialact.review.schema import create, is_unmade
     from dialact.review.store import Store
     from dialact.runtime.tagger import default_threads
 
     _check(options)
-    path = options.folder / NAME
+    path = options.folder / WORKSPACE
     names, reading = _transcripts(options, new := is_unmade(path)), inputs.reading(options)
     choices = Choices(
         options.model,
@@ -108,7 +109,7 @@ def _check(options: Namespace) -> None:
 
 
 def _transcripts(options: Namespace, new: bool) -> list[str]:
-    from dialact.batch.tree import Tree
+    from dialact.formats.tree import Tree
 
     every_file = bool(options.input_format)
     if new:
@@ -118,8 +119,8 @@ def _transcripts(options: Namespace, new: bool) -> list[str]:
 
 def _files(folder: Path, every_file: bool, with_answers: bool = False) -> list[str]:
     """A model that was trained into the folder is no transcript."""
-    from dialact.batch.tree import Tree
     from dialact.bundle.manifest import GRAPH
+    from dialact.formats.tree import Tree
 
     tree = Tree(folder, None, every_file, with_answers=with_answers)
     paths = [Path(item.name) for item in tree if not item.name.endswith((".sqlite", "-journal"))]

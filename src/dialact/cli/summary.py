@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dialact.cli import inputs, questions
 from dialact.core.errors import DialactError
+from dialact.core.extras import require
 
 _PICTURES = (".png", ".svg", ".pdf")
 
@@ -66,3 +67,5 @@ def _check(options: Namespace) -> None:
         raise DialactError("--plot draws a comparison of groups. Give --by COLUMN too.")
     if options.plot and options.plot.suffix.lower() not in _PICTURES:
         raise DialactError(f"{options.plot}: end the name in {' or '.join(_PICTURES)}")
+    if options.plot:
+        require("stats", "--plot")

@@ -66,7 +66,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from dialact.batch.tree import is_tree
+    from dialact.formats.tree import is_tree
 
     if options.words:
         ending = Path(options.output or "").suffix.lower()

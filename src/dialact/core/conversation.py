@@ -5,26 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from dialact.core.errors import DialactError
-from dialact.core.extra import NO_EXTRA, Extra
-from dialact.core.words import Word as Word
-from dialact.core.words import split_words as split_words
+from dialact.core.extra import NO_EXTRA, Extra, is_true
+from dialact.core.record import FIELDS, KNOWN, listed_words, word_times
+from dialact.core.words import Word, split_words, text_of
 
-FIELDS = (
-    "conversation",
-    "speaker",
-    "text",
-    "act",
-    "act_name",
-    "confidence",
-    "start",
-    "end",
-    "resumed",
-    "act_group",
-)
 POSSIBLE = "possible_acts"  # a further key of a training record whose act is only narrowed down
+
+
+class Links(NamedTuple):
+    """What a segment answers, and what answered it. Indexes count the conversation's segments.
+
+    >>> [(s.links.got_response, s.links.response_index) for s in dialact.link(call)][0]
+    (True, 2)
+    """
+
+    responds_to: int | None = None
+    got_response: bool | None = None
+    response_index: int | None = None
+    response_speaker: str | None = None
+    response_delay: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,8 @@ class Segment:
     `resumed` is true where the segment continues the same speaker's previous one.
     `act_group` is question, statement, response, action, social or other, if the tag set says.
     `extra` holds the other columns or keys of the input's row, and cannot be changed.
+    `links` is None until the conversation is linked.
+    `mid_message` is true in a chat, where the message goes on in the next segment.
 
     >>> words = dialact.Word("Thank", "A", 1.0, 1.3), dialact.Word("you.", "A", 1.3, 1.5)
     >>> segment = dialact.Segment(words, act="thanks")
@@ -48,6 +52,8 @@ class Segment:
     resumed: bool = False
     act_group: str | None = None
     extra: Mapping[str, Any] = NO_EXTRA
+    links: Links | None = None
+    mid_message: bool = False
 
     def __post_init__(self) -> None:
         if type(self.extra) is not Extra:
@@ -59,7 +65,7 @@ class Segment:
 
     @property
     def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+        return text_of(self.words)
 
     @property
     def start(self) -> float | None:
@@ -82,6 +88,11 @@ class Segment:
     def end_estimated(self) -> bool:
         return self.words[-1].end_estimated
 
+    @property
+    def checked(self) -> bool:
+        """Whether a person chose or accepted its act."""
+        return bool(self.act) and is_true(self.extra.get("checked"))
+
     def __repr__(self) -> str:
         return f"<Segment {self.speaker}: {self.text!r:.200} act={self.act!r}>"
 
@@ -90,7 +101,9 @@ class Segment:
 class Conversation:
     """A transcript as a sequence of segments: the rows it came in, or those that a model found.
 
-    With `rows_bind`, as in chat, no segment may run from one row into the next.
+    With `rows_bind`, as in chat, no segment may run from one message into the next.
+    `tagset` names the tag set of the acts, and `model` the model that gave them, if that is known.
+    `tagset_guessed` is true where a file did not say, and its acts resemble a built-in tag set.
 
     >>> talk = dialact.Conversation.from_turns([("A", "Are you coming?"), ("B", "Yes.")])
     >>> len(talk), len(talk.words), talk[1].text
@@ -100,10 +113,17 @@ class Conversation:
     id: str
     segments: tuple[Segment, ...]
     rows_bind: bool = False
+    tagset: str | None = None
+    model: str | None = None
+    tagset_guessed: bool = False
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
         return tuple(word for segment in self.segments for word in segment.words)
+
+    @property
+    def stated_tagset(self) -> str | None:
+        return None if self.tagset_guessed else self.tagset
 
     def __repr__(self) -> str:
         return f"<Conversation {self.id!r} of {len(self)} segments>"
@@ -120,19 +140,28 @@ class Conversation:
     def records(self, *, words: bool = False) -> Iterator[dict[str, object]]:
         """The segment records, as `dialact tag --format jsonl` writes them.
 
-        With `words`, each has its words' times too, and says which times are estimates.
+        With `words`, each lists its words with their times, and says which are estimates.
 
         >>> [record] = dialact.Conversation.from_turns([("A", "Hi.")], id="call").records()
         >>> record["conversation"], record["speaker"], record["text"], record["act"]
         ('call', 'A', 'Hi.', None)
         """
+        about = {"tagset": self.stated_tagset, "tagged_with": self.model}
+        about = {key: value for key, value in about.items() if value}
         for segment in self.segments:
-            record = {"conversation": self.id} | {key: getattr(segment, key) for key in FIELDS[1:]}
+            record: dict[str, Any] = {"conversation": self.id}
+            record |= {key: getattr(segment, key) for key in FIELDS[1:]}
+            times = word_times(segment.words, record, listed=words)
             if words:
-                record |= _word_times(segment)
+                record |= listed_words(segment.words)
             if segment.extra:
                 record |= {key: value for key, value in segment.extra.items() if key not in record}
-            yield record
+            if segment.links:
+                record |= segment.links._asdict()
+            record |= about
+            if self.rows_bind:
+                record["ends_message"] = not segment.mid_message
+            yield record | times
 
     @classmethod
     def from_turns(
@@ -172,17 +201,6 @@ class Conversation:
         return cls(id, tuple(segments))
 
 
-def _word_times(segment: Segment) -> dict[str, object]:
-    return {
-        "start_estimated": segment.start_estimated,
-        "end_estimated": segment.end_estimated,
-        "words": [
-            {"text": word.text, "start": word.start, "end": word.end, "estimated": word.estimated}
-            for word in segment.words
-        ],
-    }
-
-
 def _other_keys(turn: object) -> Extra:
     if not isinstance(turn, Mapping):
         return NO_EXTRA
@@ -190,6 +208,6 @@ def _other_keys(turn: object) -> Extra:
         (key, value)
         for key, value in turn.items()
         if isinstance(key, str)
-        and key not in FIELDS
+        and key not in (*FIELDS, *KNOWN)
         and isinstance(value, str | int | float | list | dict | None)
     )

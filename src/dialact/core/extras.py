@@ -7,8 +7,8 @@ from dialact.core.errors import DialactError
 _MODULES = {
     "train": ("torch", "transformers", "safetensors", "onnx", "onnxscript"),
     "serve": ("fastapi", "uvicorn", "prometheus_client", "python_multipart"),
-    "stats": ("scipy", "matplotlib"),
-    "study": ("scipy", "pandas", "statsmodels", "baycomp", "matplotlib", "optuna"),
+    "stats": ("matplotlib",),
+    "study": ("pandas", "statsmodels", "baycomp", "matplotlib", "optuna"),
     "sentence-transformers": ("sentence_transformers",),
     "tensorflow": ("tensorflow",),
     "ray": ("ray", "pyarrow", "pandas"),

@@ -1,16 +1,20 @@
 """The built-in tag sets. Each is a file in `tags/`: a summary line, then one tag a line."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
+from dialact.core.extra import JOINER
 
 TAGSETS = ("swda", "mrda", "mrda-general", "mrda-full", "maptask", "ami", "general")
 # What the acts of every tag set are sorted into, so that they can be counted alike.
 GROUPS = ("question", "statement", "response", "action", "social", "other")
+CUSTOM = "custom"  # the name of a user's tag set that has none
+# Acts are trimmed on reading, so that none can be spelled like this.
+UNCHECKED = " unchecked"  # the act of a reference's segment that is only context, and is not scored
 
 _FEWEST_TO_TELL = 3  # acts
 
@@ -34,7 +38,7 @@ class TagSet:
     def names(self) -> dict[str, str]:
         return {tag.tag: tag.name for tag in self.tags}
 
-    @property
+    @cached_property
     def groups(self) -> dict[str, str]:
         return {tag.tag: tag.group for tag in self.tags if tag.group}
 
@@ -56,6 +60,50 @@ def describe(act: str, name: str, group: str | None = None) -> Tag:
     return replace(found, group=group or found.group)
 
 
+def nearest(conversation: Conversation) -> str | None:
+    """The built-in tag set that has most of its acts, if one has over half of them."""
+    return _nearest(frozenset((s.act, s.act_name) for s in conversation if s.act))
+
+
+@lru_cache(maxsize=1024)
+def _nearest(labels: frozenset[tuple[str, str | None]]) -> str | None:
+    acts = {act for act, _ in labels}
+
+    def fit(tagset: str) -> tuple[int, int, int]:
+        names = get_tagset(tagset).names
+        return len(acts & names.keys()), len(labels & names.items()), -len(names)
+
+    best = max(TAGSETS, key=fit) if acts else None
+    return best if best and _has_most(best, acts) else None
+
+
+def _has_most(tagset: str, acts: set[str]) -> bool:
+    return 2 * len(acts & get_tagset(tagset).names.keys()) > len(acts)
+
+
+def identified(conversation: Conversation) -> Conversation:
+    """With a guess at its tag set, if it names none, or one whose acts someone has replaced."""
+    stated, acts = conversation.tagset, acts_in(conversation)
+    if not acts or (stated and (stated not in TAGSETS or _has_most(stated, acts))):
+        return conversation
+    guess = nearest(conversation)
+    model = None if stated else conversation.model
+    return replace(conversation, tagset=guess, model=model, tagset_guessed=bool(guess))
+
+
+def acts_in(segments: Iterable[Segment]) -> set[str]:
+    return {segment.act for segment in segments if segment.act} - {UNCHECKED}
+
+
+def holds(tagset: str | None, acts: set[str]) -> bool:
+    """Whether this is a built-in tag set with all these acts."""
+    return tagset in TAGSETS and acts <= get_tagset(tagset).names.keys()
+
+
+def go_together(acts: set[str]) -> bool:
+    return any(holds(tagset, acts) for tagset in TAGSETS)
+
+
 class OneTagSet:
     """Refuses conversations whose acts are not from one tag set. It keeps none of their words."""
 
@@ -64,12 +112,12 @@ class OneTagSet:
         self._acts: dict[str | None, set[str]] = {}
         self._stated: dict[str, str] = {}
 
-    def add(self, segments: Sequence[Segment] | Conversation, place: str) -> None:
-        for stated in {str(segment.extra.get("tagset") or "") for segment in segments} - {""}:
-            self._stated.setdefault(stated, place)
-        if not (acts := {segment.act or "" for segment in segments}):
+    def add(self, conversation: Conversation, place: str) -> None:
+        if not (acts := acts_in(conversation)):
             return
-        name = found.name if (found := tagset_of(acts)) else None
+        for stated in set((conversation.stated_tagset or CUSTOM).split(JOINER)) - {CUSTOM}:
+            self._stated.setdefault(stated, place)
+        name = conversation.tagset if holds(conversation.tagset, acts) else None
         self._first.setdefault(name, place)
         self._acts.setdefault(name, set()).update(acts)
         known = {act for name, own in self._acts.items() if name for act in own}
@@ -78,7 +126,7 @@ class OneTagSet:
         unlike = custom and len(known) >= _FEWEST_TO_TELL and known.isdisjoint(custom)
         if len(self._stated) > 1:
             _refuse_mixed(self._stated.items())
-        if unlike or (known and not custom and not tagset_of(known)):
+        if unlike or (known and not custom and not go_together(known)):
             _refuse_mixed((name or "your own", place) for name, place in self._first.items())
 
 
@@ -88,9 +136,3 @@ def _refuse_mixed(places: Iterable[tuple[str, str]]) -> None:
         f"the acts are from several tag sets ({examples:.400}). Take each set by itself, or tag "
         "the files with one --tagset."
     )
-
-
-def tagset_of(acts: set[str]) -> TagSet | None:
-    """The smallest built-in tag set that has all these acts."""
-    fitting = [tagset for tagset in map(get_tagset, TAGSETS) if acts <= tagset.names.keys()]
-    return min(fitting, key=lambda tagset: len(tagset.tags), default=None)

@@ -1,76 +1,72 @@
-"""Words, and whether their times were given or estimated."""
+"""Words, and the one place where speech is split into them and joined again."""
 
 import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import accumulate, repeat
-from typing import NamedTuple
+
+# Names the rules below in a model's manifest, since a model depends on what a word is.
+WORD_RULES = "spaces"
 
 
-class Word(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Word:
     """Anything between white space, spelled as in the input. Times are seconds.
 
     >>> turn = {"speaker": "A", "text": "Hi Bo", "start": 1.0, "end": 2.0}
     >>> word = dialact.Conversation.from_turns([turn]).words[0]
-    >>> word, word.estimated
-    (Word(text='Hi', speaker='A', start=1.0, end=1.5), True)
+    >>> word.text, word.start, word.end, word.start_estimated, word.end_estimated
+    ('Hi', 1.0, 1.5, False, True)
     """
 
     text: str
     speaker: str = ""
     start: float | None = None
     end: float | None = None
-
-    @property
-    def start_estimated(self) -> bool:
-        return self.start is not None and isinstance(self, _EstimatedStart)
-
-    @property
-    def end_estimated(self) -> bool:
-        return self.end is not None and isinstance(self, _EstimatedEnd)
+    start_estimated: bool = False
+    end_estimated: bool = False
 
     @property
     def estimated(self) -> bool:
         """Whether dialact worked out one of its times, rather than read it."""
         return self.start_estimated or self.end_estimated
 
-    def __repr__(self) -> str:
-        return "Word(text={!r}, speaker={!r}, start={!r}, end={!r})".format(*self)
+
+def split_text(text: str) -> list[str]:
+    return text.split()
 
 
-# The class says it, so that a word still unpacks to four values and takes no more memory.
-class _EstimatedStart(Word):
-    __slots__ = ()
+def join_texts(texts: Iterable[str]) -> str:
+    """Words, or longer pieces of speech, as one text."""
+    return " ".join(texts)
 
 
-class _EstimatedEnd(Word):
-    __slots__ = ()
+def text_of(words: Iterable[Word]) -> str:
+    return join_texts([word.text for word in words])
 
 
-class _Estimated(_EstimatedStart, _EstimatedEnd):  # type: ignore[misc]
-    __slots__ = ()
+def count_words(text: str) -> int:
+    return len(split_text(text))
 
 
-_KINDS = (Word, _EstimatedEnd), (_EstimatedStart, _Estimated)
-
-
-def estimate(word: Word, start: bool, end: bool) -> Word:
-    """The word, with these of its times marked as estimates too."""
-    return _KINDS[start or word.start_estimated][end or word.end_estimated](*word)
+def squeezed(text: str) -> str:
+    """With one space for each run of white space, and none at the ends."""
+    return " ".join(text.split())
 
 
 def split_words(
     text: str, speaker: str, start: float | None = None, end: float | None = None
 ) -> tuple[Word, ...]:
     """Split a row into words, sharing its time span among them by their length."""
-    texts = list(map(sys.intern, text.split()))
+    texts = list(map(sys.intern, split_text(text)))
     if not texts:
         return ()
-    if start is None or end is None or len(texts) == 1:
-        unknown = [None] * (len(texts) - 1)
-        fields = zip(texts, repeat(speaker), [start, *unknown], [*unknown, end])
-        return tuple(map(tuple.__new__, repeat(Word), fields))
-    *offsets, total = accumulate([len(word) + 1 for word in texts])
-    times = [round(start + (end - start) * offset / total, 3) for offset in offsets]
-    inner = [time if start <= time <= end else min(max(time, start), end) for time in times]
-    kinds = [_EstimatedEnd, *[_Estimated] * (len(texts) - 2), _EstimatedStart]
-    timed = zip(texts, repeat(speaker), [start, *inner], [*inner, end])
-    return tuple(map(tuple.__new__, kinds, timed))
+    timed = start is not None and end is not None
+    inner: list[float | None] = [None] * (len(texts) - 1)
+    if start is not None and end is not None:
+        *offsets, total = accumulate([len(word) + 1 for word in texts])
+        times = [round(start + (end - start) * offset / total, 3) for offset in offsets]
+        inner = [time if start <= time <= end else min(max(time, start), end) for time in times]
+    guessed = [timed] * len(inner)
+    columns = [start, *inner], [*inner, end], [False, *guessed], [*guessed, False]
+    return tuple(map(Word, texts, repeat(speaker), *columns))

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from lxml import etree
 
-from dialact.core.conversation import Conversation, Segment, Word
+from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
+from dialact.core.words import Word
 from dialact.corpora.files import CorpusFiles
 
 _SERIES = {
@@ -66,7 +68,7 @@ def _add(words: list[Word], element: Any, speaker: str) -> None:
         start, end = (float(t) if (t := element.get(k)) else None for k in ("starttime", "endtime"))
         words.append(Word(text, speaker, start, end))
     elif text and words:
-        words[-1] = words[-1]._replace(text=words[-1].text + text)
+        words[-1] = replace(words[-1], text=words[-1].text + text)
 
 
 def _parse(source: CorpusFiles, ending: str) -> Any:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from dialact.core.conversation import Conversation, Segment, split_words
+from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
+from dialact.core.words import split_words
 from dialact.corpora.files import CorpusFiles
 
 

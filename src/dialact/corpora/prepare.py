@@ -73,15 +73,13 @@ def write_corpus(
             sizes[split] = sizes[split][0] + 1, sizes[split][1] + len(conversation)
             formed = form(conversation) if form else conversation
             segments = (replace(s, act_group=groups[s.act]) if s.act else s for s in formed)
-            yield replace(formed, segments=tuple(segments))
+            yield replace(formed, segments=tuple(segments), tagset=tagset)
 
     for split in splits:
         with atomic_text(outputs.add(folder / f"{split}.jsonl")) as stream:
             jsonl.write(finished(split), stream)
     about = {
         "tagset": tagset,
-        "credit": "; ".join(credit.line for credit in credits),
-        "terms": "; ".join(dict.fromkeys(credit.licence for credit in credits)),
         "sources": list(map(asdict, credits)),
     }
     outputs.add(folder / ABOUT).write_text(json.dumps(about, indent=2) + "\n", "utf-8")

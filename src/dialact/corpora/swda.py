@@ -5,8 +5,9 @@ import io
 import re
 from collections.abc import Iterator
 
-from dialact.core.conversation import Conversation, Segment, split_words
+from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
+from dialact.core.words import split_words, squeezed
 from dialact.corpora.files import CorpusFiles
 from dialact.corpora.swda_split import SPLITS
 
@@ -43,7 +44,7 @@ def cluster(tag: str) -> str:
 
 def clean(text: str) -> str:
     """The spoken words of a row; empty if it has no letter."""
-    text = _ASIDE.sub("", " ".join(_DISFLUENCY.sub("", text).split()))
+    text = _ASIDE.sub("", squeezed(_DISFLUENCY.sub("", text)))
     text = _SPACE_BEFORE_MARK.sub("", _BEFORE_FIRST_WORD.sub("", text))
     return text if re.search("[A-Za-z]", text) else ""
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple
 
-from dialact.core.conversation import FIELDS
 from dialact.core.errors import DialactError
+from dialact.core.record import FIELDS
 from dialact.formats.decoding import check_encoding
 from dialact.formats.source import Document, Options, Source
 from dialact.formats.tables.names import IN_MILLISECONDS

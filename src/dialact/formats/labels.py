@@ -9,8 +9,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from dialact.core.conversation import Segment
-from dialact.core.extra import Extra, is_true
+from dialact.core.conversation import Conversation, Segment
+from dialact.core.extra import Extra
+from dialact.core.words import count_words, squeezed
 from dialact.formats.rows import Part, Row
 
 SEPARATOR = " | "
@@ -24,6 +25,8 @@ class Placed(NamedTuple):
     row: Row
     parts: list[Part]
     segments: list[Segment]
+    tagset: str | None = None
+    model: str | None = None
 
     @property
     def acts(self) -> str:
@@ -44,13 +47,13 @@ class Placed(NamedTuple):
         return SEPARATOR.join(groups) if any(groups) else ""
 
 
-def place(rows: Iterable[Row], segments: Iterable[Segment]) -> Iterator[Placed]:
+def place(rows: Iterable[Row], tagged: Conversation) -> Iterator[Placed]:
     """Lay a tagged conversation's segments over the rows that its words came from."""
-    following = iter(segments)
+    following = iter(tagged)
     left = 0
     for row in rows:
-        placed = Placed(row, [], [])
-        wanted = len(row.text.split())
+        placed = Placed(row, [], [], tagged.stated_tagset, tagged.model)
+        wanted = count_words(row.text)
         while wanted:
             continued = left > 0
             if not continued:
@@ -65,7 +68,7 @@ def place(rows: Iterable[Row], segments: Iterable[Segment]) -> Iterator[Placed]:
 
 
 def checked(segment: Segment) -> bool | None:
-    return is_true(segment.extra["checked"]) if "checked" in segment.extra else None
+    return segment.checked if "checked" in segment.extra else None
 
 
 def with_checked_marks(rows: list[Row]) -> list[Row]:
@@ -103,9 +106,9 @@ def parse(label: str, size: int) -> Sequence[Part]:
 
 def with_label(row: Row, label: str | None) -> Row:
     """The row with the acts that `label` spells, if they still fit its words."""
-    if not (label := " ".join((label or "").split())):
+    if not (label := squeezed(label or "")):
         return row
-    parts = parse(label, size := len(row.text.split()))
+    parts = parse(label, size := count_words(row.text))
     if parts == [Part(size, label)]:
         return row._replace(act=label)
     if sum(part.size for part in parts) != size or not all(part.size for part in parts):

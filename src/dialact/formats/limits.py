@@ -1,4 +1,4 @@
-"""The limits on an input, which keep reading it within 1 GB of memory."""
+"""The limit on the memory that reading an input may take, and what each thing in it costs."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,10 +7,12 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from dialact.core.errors import DialactError
+from dialact.core.words import count_words
 
 Thing = TypeVar("Thing")
 
-LARGE_FILES = "DIALACT_LARGE_FILES"  # the variable with which a user lifts them
+MEMORY = 10**9  # bytes
+LARGE_FILES = "DIALACT_LARGE_FILES"  # the variable with which a user lifts it
 
 _CHUNK = 2**20  # characters
 _LIFTED = ContextVar("lifted", default=False)
@@ -30,14 +32,19 @@ def are_lifted() -> bool:
     return _LIFTED.get()
 
 
-class Limit(NamedTuple):
-    most: int
+class Cost(NamedTuple):
+    size: float  # bytes for each, at the worst moment of any reader
     things: str
+
+    @property
+    def most(self) -> int:
+        return round(MEMORY / self.size)
 
     def check(self, count: int) -> None:
         if count > self.most and not _LIFTED.get():
             raise DialactError(
-                f"it has more than the limit of {self.most:,} {self.things}. Split it."
+                f"it has more than {self.most:,} {self.things}, so reading it would pass the "
+                f"limit of {MEMORY / 1e9:g} GB of memory. Split it."
             )
 
     def listed(self, things: Iterable[Thing]) -> list[Thing]:
@@ -49,15 +56,17 @@ class Limit(NamedTuple):
         """Count piece by piece, since the list of all the words is what would not fit."""
         if len(text) > 2 * self.most:
             chunks = (text[at : at + _CHUNK] for at in range(0, len(text), _CHUNK))
-            self.check(sum(len(chunk.split()) for chunk in chunks))
+            self.check(sum(count_words(chunk) for chunk in chunks))
 
 
-LINES = Limit(1_000_000, "lines")
-ROWS = Limit(400_000, "turns, cues or rows")
-WORDS = Limit(8_000_000, "words")
-WORDS_TOGETHER = Limit(1_500_000, "words in one conversation")
-VALUES = Limit(4_000_000, "cells or JSON values")
-XML = Limit(2_000_000, "XML tags and attributes")
+ROWS = Cost(2500, "turns, cues or rows")
+LINES = Cost(1000, "lines or intervals")
+VALUES = Cost(250, "cells, JSON values or XML marks")  # an XML tag or attribute counts twice
+WORDS = Cost(125, "words")
+WORDS_TOGETHER = Cost(2000 / 3, "words in one conversation")
 # One curly quote makes Python store a whole text in two bytes a character, and one emoji in four.
-DECODED = Limit(210_000_000, "bytes once decoded")
-DECODED_LINES = Limit(105_000_000, "bytes once decoded")  # where its lines are a second copy
+DECODED = Cost(100 / 21, "bytes once decoded and split")
+
+
+def check_xml(xml: bytes) -> None:
+    VALUES.check(2 * (xml.count(b"<") + xml.count(b"=")))

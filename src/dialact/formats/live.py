@@ -36,7 +36,8 @@ def read_live(pipe: BinaryIO, options: Options) -> Iterator[tuple[Row, bool]]:
     if format == "json":
         for number, value in jsonl.values(numbered):
             chat = is_message(value)
-            yield message_row(number, value, source) if chat else record_row(number, value), chat
+            row = message_row(number, value, source) if chat else record_row(number, value)
+            yield row, chat or row.ends_message is not None
             source.aside.clear()
     elif format == "csv":
         if not header:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import NamedTuple
@@ -20,6 +20,8 @@ _FIRST_PART = re.compile(r"([^-_. ]+)[-_. ]+(.+)")
 _DIGIT = re.compile(r"\d")
 _MOST_VOICES_AT_ONCE = 2  # on average, in one conversation
 _FEW, _MOST_SIDES = 4, 12  # files
+
+Read = Callable[[str, Options], Transcript]
 
 
 class Group(NamedTuple):
@@ -88,27 +90,23 @@ def open_transcripts(
 def each_transcript(
     paths: Sequence[str],
     options: Options,
-    read: Callable[[str, Options], Transcript],
+    read: Read,
     merge: bool = False,
     pairing: Pairing | None = None,
     apart: bool = False,
 ) -> Iterator[Transcript]:
     """Read files as they are needed: as one conversation, in pairs, or each by itself."""
-    unnamed = replace(options, speakers={})  # the files' names may name the speakers
     transcripts: Iterable[Transcript]
     if pairing:
-        groups = pairing.groups(paths)
-        transcripts = (paired([read(p, unnamed) for p in g.files], g, apart) for g in groups)
+        transcripts = (read_group(own, options, read, apart) for own in pairing.groups(paths))
     elif merge:
-        transcripts = [whole := merged([read(path, unnamed) for path in paths])]
+        transcripts = [whole := _merged(paths, options, read)]
         _check_merged(whole, paths)
     else:
         transcripts = (read(path, options) for path in paths)
         transcripts = transcripts if apart else _without_sides(paths, transcripts)
     heard: set[str] = set()
     for transcript in transcripts:
-        if pairing or merge:
-            transcript = with_speakers(transcript, options.speakers)
         heard |= {row.speaker for row in transcript.rows} if options.speakers else set()
         yield transcript
     for old in (old for old, new in options.speakers.items() if new not in heard):
@@ -133,23 +131,23 @@ def siblings(names: Sequence[str]) -> list[list[str]]:
     return [[*own.files] for own in Pairing().groups(names) if 1 < len(own.files) <= _MOST_SIDES]
 
 
-def with_speakers(transcript: Transcript, speakers: Mapping[str, str]) -> Transcript:
-    return replace(transcript, rows=renamed(transcript.rows, speakers)) if speakers else transcript
+def read_group(group: Group, options: Options, read: Read, apart: bool = False) -> Transcript:
+    if len(group.files) > 1:
+        whole = _merged([*group.files], options, read, [*group.files.values()])
+        return replace(whole, default_id=group.conversation)
+    if is_one_side(transcript := read(next(iter(group.files)), options)) and not apart:
+        raise DialactError(
+            f"{transcript.name} has one speaker, and no other file's name pairs with it. "
+            "See --pair-by, or give --apart to take it as a conversation of its own."
+        )
+    return transcript
 
 
-def paired(transcripts: list[Transcript], group: Group, apart: bool = False) -> Transcript:
-    if len(transcripts) == 1:
-        if is_one_side(transcripts[0]) and not apart:
-            raise DialactError(
-                f"{transcripts[0].name} has one speaker, and no other file's name pairs with it. "
-                "See --pair-by, or give --apart to take it as a conversation of its own."
-            )
-        return transcripts[0]
-    return replace(merged(transcripts, [*group.files.values()]), default_id=group.conversation)
-
-
-def merged(transcripts: list[Transcript], names: Sequence[str] = ()) -> Transcript:
+def _merged(
+    paths: Sequence[str], options: Options, read: Read, names: Sequence[str] = ()
+) -> Transcript:
     """One conversation from a file a speaker. A speaker without a name gets the file's."""
+    transcripts = [read(path, replace(options, speakers={})) for path in paths]
     uses = Counter(speaker for t in transcripts for speaker in {row.speaker for row in t.rows})
     stems = [transcript.default_id for transcript in transcripts]
     names = names or stems
@@ -168,7 +166,7 @@ def merged(transcripts: list[Transcript], names: Sequence[str] = ()) -> Transcri
     return Transcript(
         ", ".join(transcript.name for transcript in transcripts),
         "+".join(dict.fromkeys(stems)),
-        spelled_alike(by_time(rows)),
+        renamed(spelled_alike(by_time(rows)), options.speakers),
         tuple(transcript.originals[0] for transcript in transcripts),
         warnings=tuple(warning for transcript in transcripts for warning in transcript.warnings),
     )

@@ -3,17 +3,17 @@
 import math
 import re
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import repeat
 from typing import Any, NamedTuple
 
-from dialact.core.conversation import FIELDS, Conversation, Segment
+from dialact.core.conversation import Conversation, Links, Segment
 from dialact.core.errors import DialactError
-from dialact.core.extra import NO_EXTRA, Extra, joined
+from dialact.core.extra import JOINER, NO_EXTRA, Extra, joined
+from dialact.core.record import ESTIMATES, FIELDS
 from dialact.core.spelling import commonest, is_word
-from dialact.core.tagsets import GROUPS
-from dialact.core.words import Word, estimate, split_words
+from dialact.core.tagsets import GROUPS, identified
+from dialact.core.words import Word, split_words, squeezed
 
 UNKNOWN = "Unknown"  # the speaker of words that a file gives to none of its speakers
 
@@ -25,6 +25,8 @@ _TRUTH = {
     **dict.fromkeys(("true", "yes", "1"), True),
     **dict.fromkeys(("false", "no", "0", *_MISSING), False),
 }
+# The other columns that dialact itself writes.
+TYPED = {"checked": bool} | dict(zip(Links._fields, (int, bool, int, str, float), strict=True))
 
 
 class Part(NamedTuple):
@@ -51,27 +53,39 @@ class Row(NamedTuple):
     end: float | None = None
     resumed: bool = False
     doubt: str | None = None  # a warning, where the file may have meant something else
-    times: tuple[
-        tuple[float | None, float | None], ...
-    ] = ()  # each word's, where the file has them
+    timed: tuple[Word, ...] = ()  # its words, where they have times of their own
     parts: tuple[Part, ...] = ()  # in place of `act`, where the row is not one whole segment
     ref: int = 0  # where the reader's own writer finds the row again
     file: int = 0  # among files that were merged
     act_group: str | None = None
     extra: Mapping[str, Any] = NO_EXTRA  # its other columns or keys
-    estimated: tuple[tuple[bool, bool], ...] = ()  # which of the first words' times are guesses
+    estimates: str = ""  # which times of its first words are, in the letters of `ESTIMATES`
+    tagset: str | None = None
+    model: str | None = None
+    ends_message: bool | None = None  # where a record says that it is from a chat
 
     def words(self) -> tuple[Word, ...]:
-        if self.times:
-            starts, ends = zip(*self.times, strict=True)
-            fields = zip(map(sys.intern, self.text.split()), repeat(self.speaker), starts, ends)
-            words = tuple(map(tuple.__new__, repeat(Word), fields))
-        else:
-            words = split_words(self.text, self.speaker, self.start, self.end)
-        if not self.estimated:
+        words = self.timed or split_words(self.text, self.speaker, self.start, self.end)
+        if words and words[0].speaker != self.speaker:
+            words = tuple(replace(word, speaker=self.speaker) for word in words)
+        if not self.estimates:
             return words
-        marked = (estimate(w, *sides) for w, sides in zip(words, self.estimated, strict=False))
-        return (*marked, *words[len(self.estimated) :])
+        return (*map(_marked, words, self.estimates), *words[len(self.estimates) :])
+
+    def with_words(self, words: Iterable[Word]) -> "Row":
+        """With these timed words, which spell its text."""
+        timed = tuple(words)
+        return self._replace(timed=timed, start=timed[0].start, end=timed[-1].end)
+
+    def without_times(self) -> "Row":
+        return self._replace(start=None, end=None, timed=(), estimates="")
+
+
+def _marked(w: Word, letter: str) -> Word:
+    start, end = ESTIMATES[letter]
+    start = w.start_estimated or (start and w.start is not None)
+    end = w.end_estimated or (end and w.end is not None)
+    return Word(w.text, w.speaker, w.start, w.end, start, end)
 
 
 class RowError(DialactError):
@@ -95,7 +109,7 @@ def _text(line: int, record: Mapping[str, object], key: str) -> str:
 def _name(line: int, record: Mapping[str, object], key: str) -> str:
     if record.get(key) is None:
         return ""
-    return sys.intern(" ".join(_text(line, record, key).split()))
+    return sys.intern(squeezed(_text(line, record, key)))
 
 
 def _number(line: int, record: Mapping[str, object], key: str, wanted: str) -> float | None:
@@ -158,13 +172,28 @@ def other_keys(record: Mapping[str, Any], used: Collection[str]) -> Mapping[str,
     return Extra(kept) if kept else NO_EXTRA
 
 
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
+
+
 def typed(name: str, cell: str) -> object:
-    """A table's cell in a column that dialact itself writes, with the type that it has in JSON."""
-    if name == "checked":
-        return _TRUTH.get(cell.lower(), cell)
-    if cell.lower() in _MISSING:
+    """A table's cell in one of the `TYPED` columns, with the type that it has in JSON."""
+    if is_missing(cell) and name != "checked":
         return None
-    return int(whole[1]) if (whole := re.fullmatch(r"([0-9]{1,9})(?:\.0)?", cell)) else cell
+    if (kind := TYPED[name]) is bool:
+        return _TRUTH.get(cell.lower(), cell)
+    if kind is int and (whole := re.fullmatch(r"([0-9]{1,9})(?:\.0)?", cell)):
+        return int(whole[1])
+    return float(cell) if kind is float and re.fullmatch(r"-?[0-9]{1,9}(\.[0-9]+)?", cell) else cell
+
+
+def links_in(extra: Mapping[str, Any]) -> Links | None:
+    """The link fields among a row's other keys, unless a column of the user's has their name."""
+    if "responds_to" not in extra and "got_response" not in extra:
+        return None
+    links = Links(*map(extra.get, Links._fields))
+    kinds = ((type(v), TYPED[name]) for name, v in links._asdict().items() if v is not None)
+    return links if all(own is kind or (own, kind) == (int, float) for own, kind in kinds) else None
 
 
 def in_seconds(row: Row, fields: Collection[str] = ("start", "end")) -> Row:
@@ -173,8 +202,10 @@ def in_seconds(row: Row, fields: Collection[str] = ("start", "end")) -> Row:
         time / 1000 if time and key in fields else time
         for key, time in (("start", row.start), ("end", row.end))
     )
-    times = tuple((first and first / 1000, last and last / 1000) for first, last in row.times)
-    return row._replace(start=start, end=end, times=times)
+    timed = (
+        replace(w, start=w.start and w.start / 1000, end=w.end and w.end / 1000) for w in row.timed
+    )
+    return row._replace(start=start, end=end, timed=tuple(timed))
 
 
 def renamed(rows: list[Row], names: Mapping[str, str]) -> list[Row]:
@@ -188,7 +219,7 @@ def renamed(rows: list[Row], names: Mapping[str, str]) -> list[Row]:
 def tidy_names(rows: list[Row]) -> list[Row]:
     """Take out of names the marks of writing direction, which make one speaker two."""
     marked = filter(_INVISIBLE.search, {row.speaker for row in rows})
-    return renamed(rows, {name: " ".join(_INVISIBLE.sub("", name).split()) for name in marked})
+    return renamed(rows, {name: squeezed(_INVISIBLE.sub("", name)) for name in marked})
 
 
 def spelled_alike(rows: list[Row]) -> list[Row]:
@@ -206,7 +237,7 @@ def name_unknown(rows: list[Row]) -> list[Row]:
     return [row if row.speaker else row._replace(speaker=UNKNOWN) for row in rows]
 
 
-def conversation_of(name: str, rows: Iterable[Row], rows_bind: bool = False) -> Conversation:
+def conversation_of(name: str, rows: Sequence[Row], rows_bind: bool = False) -> Conversation:
     """A conversation whose segments are the rows or, where these are labelled, their parts."""
     segments: list[Segment] = []
     going_on: dict[int, list[Segment]] = {}  # what later rows add to a segment
@@ -214,17 +245,26 @@ def conversation_of(name: str, rows: Iterable[Row], rows_bind: bool = False) -> 
         words, start = row.words(), 0
         if not row.parts:
             label = row.act, row.act_name, row.confidence, row.resumed, row.act_group
-            segments.append(Segment(words, *label, row.extra))
+            links = links_in(row.extra) if row.extra else None
+            segments.append(Segment(words, *label, row.extra, links, row.ends_message is False))
         for part in row.parts:
             own, start = words[start : start + part.size], start + part.size
             extra = row.extra if part.checked is None else {**row.extra, "checked": part.checked}
+            mid = rows_bind and (start < len(words) or row.ends_message is False)
             if part.continued and segments and segments[-1].speaker == row.speaker:
                 going_on.setdefault(len(segments) - 1, []).append(Segment(own, extra=extra))
             else:
                 resumed = part.resumed or part.continued
-                segments.append(Segment(own, part.act, resumed=resumed, extra=extra))
+                segments.append(
+                    Segment(own, part.act, resumed=resumed, extra=extra, mid_message=mid)
+                )
     for at, more in going_on.items():
         pieces = [segments[at], *more]
         words = tuple(word for piece in pieces for word in piece.words)
         segments[at] = replace(pieces[0], words=words, extra=joined(p.extra for p in pieces))
-    return Conversation(name, tuple(segments), rows_bind)
+    about = _stated(row.tagset for row in rows), _stated(row.model for row in rows)
+    return identified(Conversation(name, tuple(segments), rows_bind, *about))
+
+
+def _stated(values: Iterable[str | None]) -> str | None:
+    return JOINER.join(filter(None, dict.fromkeys(values))) or None

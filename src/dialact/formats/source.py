@@ -76,6 +76,7 @@ class Source:
     doubts: list[str] = field(default_factory=list)
     upload: Upload | None = None
     aside: list[Aside] = field(default_factory=list)
+    word_times: bool = True  # of records. Scoring needs none, and they take most of the memory.
     plain_utf8: bool = field(default=True, init=False)  # known once `text` has been read
 
     @property
@@ -143,7 +144,7 @@ class Source:
     @cached_property
     def short_text(self) -> str:
         """The text, if it is short enough to be split into lines and words."""
-        limits.DECODED_LINES.check(sys.getsizeof(self.text))
+        limits.DECODED.check(2 * sys.getsizeof(self.text))  # its lines are a second copy
         limits.LINES.check(self.text.count("\n"))
         limits.WORDS.check_words(self.text)
         return self.text

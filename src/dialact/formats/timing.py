@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, time
 from typing import Any
 
-from dialact.core.words import Word, estimate
+from dialact.core.words import Word, count_words, join_texts, split_text, squeezed, text_of
 from dialact.formats.rows import Row
 
 _PAUSE = 0.7  # seconds of silence that end an utterance, where a file has only words
 _BREATH = 0.2  # the same, on a tier of words, which is aligned more closely
-
-# A word's text, speaker, start and end. Readers of single words make plain tuples, for speed.
-Heard = tuple[str, str, float | None, float | None]
 
 
 class Calendar:
@@ -67,50 +65,49 @@ def filled(words: list[Word], start: float | None, end: float | None) -> Iterato
     for word, last in zip(words, reversed(ends), strict=True):
         first = start if word.start is None else word.start
         if word.start is None or word.end is None:
-            guess = Word(word.text, word.speaker, first, last)
-            yield estimate(guess, word.start is None, word.end is None)
+            guessed = (
+                word.start is None and first is not None,
+                word.end is None and last is not None,
+            )
+            yield Word(word.text, word.speaker, first, last, *guessed)
         else:
             yield word
         start = start if word.end is None else word.end
 
 
-def row_of(words: Sequence[Heard], conversation: str = "") -> Row:
-    """One speaker's words as a row that keeps their times."""
-    texts, speakers, starts, ends = zip(*words, strict=True)
-    text = " ".join(texts)
-    times = tuple(zip(starts, ends, strict=True))
-    guesses: tuple[tuple[bool, bool], ...] = ()
-    if not {tuple, Word}.issuperset(map(type, words)):
-        guesses = tuple(
-            (word.start_estimated, word.end_estimated) if isinstance(word, Word) else (False, False)
-            for word in words
+def row_of(words: Sequence[Word], conversation: str = "") -> Row:
+    """One speaker's words as a row that keeps them."""
+    speaker, texts = squeezed(words[0].speaker), [word.text for word in words]
+    if split_text(text := join_texts(texts)) != texts:
+        words = [own for entry in words for own in _words_in(entry)]
+        text = text_of(words)
+    row = Row(0, conversation, speaker, text)
+    return row.with_words(words) if words else row
+
+
+def _words_in(entry: Word) -> Iterator[Word]:
+    """A recogniser's entry may be empty, or hold several words, which then share its times."""
+    texts, timed = split_text(entry.text), entry.start is not None and entry.end is not None
+    for at, text in enumerate(texts):
+        yield replace(
+            entry,
+            text=text,
+            start_estimated=entry.start_estimated or (timed and at > 0),
+            end_estimated=entry.end_estimated or (timed and at < len(texts) - 1),
         )
-    if tuple(split := text.split()) != texts:  # an entry is empty, or holds several words
-        text, sizes = " ".join(split), [len(own.split()) for own in texts]
-        times = tuple(span for span, n in zip(times, sizes, strict=True) for _ in range(n))
-        guesses = tuple(
-            (sides[0] or at > 0, sides[1] or at < n - 1)
-            for sides, n in zip(guesses or [(False, False)] * len(sizes), sizes, strict=True)
-            for at in range(n)
-        ) * (bool(guesses) or max(sizes) > 1)
-    start, end = (times[0][0], times[-1][1]) if times else (None, None)
-    speaker = " ".join(speakers[0].split())
-    return Row(0, conversation, speaker, text, start=start, end=end, times=times, estimated=guesses)
 
 
-def utterances(words: Iterable[Heard], conversation: str = "") -> Iterator[Row]:
+def utterances(words: Iterable[Word], conversation: str = "") -> Iterator[Row]:
     """Rows from one stream of words, cut at a new speaker, a pause or the end of a sentence."""
-    run: list[Heard] = []
-    text, speaker, end = "", "", None
+    run: list[Word] = []
     for word in words:
         if run and (
-            speaker != word[1]
-            or ((end != word[2] or not text.isalnum()) and _breaks(text, end, word[2], _PAUSE))
+            (last := run[-1]).speaker != word.speaker
+            or _breaks(last.text, last.end, word.start, _PAUSE)
         ):
             yield row_of(run, conversation)
             run = []
         run.append(word)
-        text, speaker, _, end = word
     if run:
         yield row_of(run, conversation)
 
@@ -127,7 +124,7 @@ def by_time(rows: Iterable[Row]) -> list[Row]:
         previous, run = latest.get((row.conversation, row.speaker), (None, 0.0))
         if (
             previous
-            and " " not in previous.text + row.text
+            and max(count_words(previous.text), count_words(row.text)) < 2
             and not _breaks(previous.text, previous.end, row.start, _BREATH)
         ):
             key = run

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError, warn
 from dialact.core.files import staged
+from dialact.core.words import count_words
 from dialact.formats import limits
 from dialact.formats.catalogue import FORMATS, check_options, detect
 from dialact.formats.checks.doubts import doubts
@@ -65,11 +66,16 @@ class Transcript:
             groups.setdefault(row.conversation or self.default_id, []).append(row)
         return groups
 
+    @cached_property
+    def acts(self) -> set[str]:
+        return {own.act for row in self.rows for own in row.parts or [row] if own.act}
+
     def __iter__(self) -> Iterator[Conversation]:
-        for name, rows in self.groups.items():
-            with _no_collection():
-                conversation = conversation_of(name, rows, self.rows_bind)
-            yield conversation
+        return map(self.conversation, self.groups)
+
+    def conversation(self, id: str) -> Conversation:
+        with _no_collection():
+            return conversation_of(id, self.groups[id], self.rows_bind)
 
     def give_back(self, tagged: Iterator[Conversation], targets: Sequence[Path]) -> None:
         """Write a copy of each original, with the acts of the next conversations in `tagged`."""
@@ -128,11 +134,15 @@ def read_all(
 
 
 def open_transcript(
-    path: StrPath, options: Options | None = None, *, labelled: bool = False
+    path: StrPath,
+    options: Options | None = None,
+    *,
+    labelled: bool = False,
+    word_times: bool = True,
 ) -> Transcript:
     """Read a file, or standard input for `-`. With `labelled`, every word must have an act."""
     piped = path == STDIN
-    source = Source(None if piped else Path(path), options or Options())
+    source = Source(None if piped else Path(path), options or Options(), word_times=word_times)
     transcript = parse_transcript(source, "standard input" if piped else os.fspath(path))
     if labelled:
         check_labelled(transcript)
@@ -155,7 +165,8 @@ def parse_transcript(source: Source, name: str) -> Transcript:
         if not (FORMATS[format].states_units or source.is_ours):
             columns = source.options.columns
             rows = with_seconds(_without_times(rows, columns), columns)
-        check_reading(rows, source, format, document.rows_bind)
+        binds = document.rows_bind or any(row.ends_message is not None for row in rows)
+        check_reading(rows, source, format, binds)
     rows = renamed(name_unknown(tidy_names(rows)), source.options.speakers)
     rows = with_checked_marks(rows if source.is_ours else spelled_alike(rows))
     found = [
@@ -168,13 +179,13 @@ def parse_transcript(source: Source, name: str) -> Transcript:
     layout = document.layout or FORMATS[format].title
     original = Original(file, format, document.annotate, layout, source.aside, found)
     warnings = tuple(f"{name}: {doubt}" for doubt in dict.fromkeys(found))
-    return Transcript(name, stem, rows, (original,), document.rows_bind, warnings)
+    return Transcript(name, stem, rows, (original,), binds, warnings)
 
 
 def _without_times(rows: list[Row], columns: Mapping[str, str]) -> list[Row]:
     """`--column start= --column end=` also holds for JSON whose paths dialact knows itself."""
     if columns.get("start") == columns.get("end") == "":
-        return [row._replace(start=None, end=None, times=(), estimated=()) for row in rows]
+        return [row.without_times() for row in rows]
     return rows
 
 
@@ -184,7 +195,7 @@ def _check_size(rows: list[Row]) -> None:
         words: Counter[str] = Counter()
         for row in rows:
             limits.WORDS_TOGETHER.check_words(row.text)
-            words[row.conversation] += len(row.text.split())
+            words[row.conversation] += count_words(row.text)
         limits.WORDS_TOGETHER.check(max(words.values()))
 
 

@@ -64,8 +64,3 @@ def output_of_suffix(suffix: str) -> str | None:
     return next(
         (n for n, output in OUTPUTS.items() if output.suffix.lower() == suffix.lower()), None
     )
-
-
-def in_place_of(format: str) -> str:
-    """What to write for an input of this format that cannot be given back."""
-    return "csv" if format == "csv" else "jsonl"

@@ -9,9 +9,10 @@ import numpy as np
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
-from dialact.metrics.counts import UNCHECKED, spans
+from dialact.core.tagsets import UNCHECKED
+from dialact.metrics.counts import spans
 from dialact.metrics.evaluation import check_words
-from dialact.metrics.scores import Array, draws
+from dialact.metrics.scores import Array, draws, kappa
 
 FIGURES = {
     "kappa": "Cohen's kappa",
@@ -35,7 +36,9 @@ def agreement(
     pairs: Sequence[tuple[Conversation, Conversation]], resamples: int = 1000, seed: int = 0
 ) -> dict[str, Any]:
     """The object that `dialact agreement --json` prints. An undefined figure is None."""
-    found = [tallies for pair in pairs if (tallies := list(_stretches(*pair)))]
+    alike: dict[frozenset[object], Tally] = {}  # few differ, so each kind is held once
+    each = ([alike.setdefault(frozenset(t.items()), t) for t in _stretches(*p)] for p in pairs)
+    found = list(filter(None, each))
     if not any(kind == "word" for tallies in found for tally in tallies for kind, *_ in tally):
         raise DialactError(
             "no word has an act from both coders. Have both check the same segments."
@@ -133,8 +136,7 @@ class _Table:
         return np.asarray(same / self.size)
 
     def kappa(self) -> Array:
-        by_chance = (self.first * self.second).sum(axis=1) / self.size**2
-        return np.asarray((self.observed() - by_chance) / (1 - by_chance))
+        return kappa(self.observed(), self.first, self.second)
 
     def alpha(self) -> Array:
         """For nominal values."""

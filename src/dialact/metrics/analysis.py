@@ -7,6 +7,7 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from dialact.core.conversation import Conversation, Segment
+from dialact.core.words import split_text
 from dialact.metrics.counts import spans
 from dialact.text.coding import decode_as_paper, encode
 from dialact.text.conditions import FORMS
@@ -49,7 +50,7 @@ def final_mark(word: str) -> str:
 def inner_marks(conversations: Iterable[Conversation]) -> Counter[str]:
     """The marks that stand inside segments, not at their ends or before a closing lone dash."""
     texts = (segment.text.rstrip(" -") for c in conversations for segment in c)
-    return Counter(final_mark(word) for text in texts for word in text.split()[:-1])
+    return Counter(final_mark(word) for text in texts for word in split_text(text)[:-1])
 
 
 def error_rates(results: Sequence[Outcome]) -> dict[str, tuple[int, float, float]]:
@@ -70,7 +71,7 @@ def on_reference_words(reference: Conversation, prediction: Conversation) -> Con
     numbers = iter(range(len(words)))  # the forms keep a word's time, so that can carry its place
     numbered = Conversation(
         reference.id,
-        tuple(Segment(tuple(w._replace(start=next(numbers)) for w in s.words)) for s in reference),
+        tuple(Segment(tuple(replace(w, start=next(numbers)) for w in s.words)) for s in reference),
     )
     forms = (form(numbered).words for form in FORMS.values())
     kept = next((kept for kept in forms if [word.text for word in kept] == texts), ())
@@ -86,4 +87,4 @@ def on_reference_words(reference: Conversation, prediction: Conversation) -> Con
         for number, start in enumerate(starts):
             own = words[edges[number] : edges[number + 1]]
             segments.append(replace(owners.get(start, Segment((), "(none)")), words=own))
-    return Conversation(prediction.id, tuple(segments))
+    return replace(prediction, segments=tuple(segments))

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, fields
 from itertools import compress, islice, pairwise
 
 from dialact.core.conversation import Conversation, Segment
+from dialact.core.tagsets import UNCHECKED
 from dialact.text.coding import decode_as_paper, encode
 
 # Tags that are not acts. Acts are trimmed on reading, so that none can be spelled like these.
 INSIDE, TURN = " I", " TURN"
-UNCHECKED = " unchecked"  # a reference's segment that is only context, and is not scored
 # Confidence is counted in ten bins of equal width, and in whole parts of certainty.
 BINS, CERTAIN = tuple("0123456789"), 10_000
 

@@ -2,16 +2,18 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError, warn
-from dialact.core.tagsets import tagset_of
+from dialact.core.tagsets import UNCHECKED, acts_in, get_tagset, go_together, holds
 from dialact.core.version import __version__
-from dialact.metrics.counts import UNCHECKED, count
+from dialact.core.words import join_texts
+from dialact.metrics.counts import count
 from dialact.metrics.scores import intervals, per_act, scores
 
 _MOST_FOREIGN = 0.4
@@ -73,21 +75,31 @@ def check_tags(references: Sequence[Conversation], predictions: Sequence[Convers
     sides = references, predictions
     known = {segment.act for conversation in references for segment in conversation}
     foreign = [segment.act not in known for conversation in predictions for segment in conversation]
-    if sum(foreign) <= _MOST_FOREIGN * len(foreign):
-        return
-    theirs, own = ({s.act or "" for c in side for s in c} - {UNCHECKED} for side in sides)
-    wanted, given = tagset_of(theirs), tagset_of(own)
-    telling = len(theirs) > 2 or (given and theirs.isdisjoint(given.names))
-    if wanted and given and telling and not tagset_of(theirs | own):
+    theirs, own = (acts_in(chain.from_iterable(side)) for side in sides)
+    wanted, given = map(built_in_of, sides)
+    stated = all(conversation.stated_tagset for side in sides for conversation in side)
+    if not (stated and wanted and given and wanted != given):
+        if sum(foreign) <= _MOST_FOREIGN * len(foreign):
+            return
+        telling = len(theirs) > 2 or (given and theirs.isdisjoint(get_tagset(given).names))
+        wanted = wanted if telling and not go_together(theirs | own) else None
+    if wanted and given:
         raise DialactError(
-            f"the reference's acts are from {wanted.name}, and the prediction's from {given.name}. "
-            f"Tag with --tagset {wanted.name}."
+            f"the reference's acts are from {wanted}, and the prediction's from {given}. "
+            f"Tag with --tagset {wanted}."
         )
     if UNCHECKED not in known:
         warn(
             f"{sum(foreign):,} predicted segments have acts that the reference never has. "
             "Do both use one tag set?"
         )
+
+
+def built_in_of(conversations: Sequence[Conversation]) -> str | None:
+    """The built-in tag set that most of them have, if it holds all their acts."""
+    acts = acts_in(chain.from_iterable(conversations))
+    ranked = Counter(conversation.tagset for conversation in conversations).most_common()
+    return next((name for name, _ in ranked if holds(name, acts)), None)
 
 
 def paired(
@@ -120,7 +132,7 @@ def check_words(
     ours, theirs = (
         f"{words[at]!r:.60}" if at < len(words) else "no more words" for words in (wanted, found)
     )
-    after = f" (after {' '.join(wanted[max(0, at - 5) : at])!r:.100})" if at else ""
+    after = f" (after {join_texts(wanted[max(0, at - 5) : at])!r:.100})" if at else ""
     raise DialactError(
         f"the words differ in conversation {reference.id!r} at word {at + 1}{after}: "
         f"{sides[0]} has {ours} and {sides[1]} {theirs}. {remedy}"

@@ -72,6 +72,13 @@ def draws(size: int, resamples: int, seed: int) -> Array:
     return chance.multinomial(size, np.full(size, 1 / size), resamples).astype(np.float64)
 
 
+def kappa(observed: Array, first: Array, second: Array) -> Array:
+    """Cohen's, from the share that agrees and each side's counts of the labels. It may be NaN."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        by_chance = (first * second).sum(axis=1) / first.sum(axis=1) ** 2
+        return np.asarray((observed - by_chance) / (1 - by_chance))
+
+
 def _weighted(counts: Sequence[Counts], weights: Array) -> dict[str, Array]:
     """Each metric once for every row of `weights`, which says how often a conversation counts."""
 
@@ -99,9 +106,8 @@ def _weighted(counts: Sequence[Counts], weights: Array) -> dict[str, Array]:
         result["accuracy"] = rate("same_act", "segments")
         acts = sorted(set().union(*(c.reference_acts for c in counts)))
         wanted = summed([c.reference_acts for c in counts], acts)
-        by_chance = (wanted * summed([c.given_acts for c in counts], acts)).sum(axis=1)
-        by_chance /= np.maximum(wanted.sum(axis=1), 1) ** 2
-        result["kappa"] = (result["accuracy"] / 100 - by_chance) / np.maximum(1 - by_chance, 1e-9)
+        given = summed([c.given_acts for c in counts], acts)
+        result["kappa"] = np.nan_to_num(kappa(result["accuracy"] / 100, wanted, given))
     if not any(c.totals["without_confidence"] for c in counts):
         excess = np.abs(summed([c.excess for c in counts], BINS)).sum(axis=1) / CERTAIN
         segments = weights @ [c.given_acts.total() for c in counts]

@@ -20,7 +20,7 @@ def write_aligned(table: Table, stream: TextIO) -> None:
 
 def write_found(found: Iterable[Match], stream: TextIO) -> None:
     """A table for each conversation, with > before the matches among their context."""
-    by_conversation = groupby(found, lambda match: (match.file, match.conversation))
+    by_conversation = groupby(found, lambda match: (match.file, match.conversation.id))
     for number, ((file, conversation), own) in enumerate(by_conversation):
         matches = {match.index: match for match in own}
         shown = {at: s for match in matches.values() for at, s in match.passage.items()}

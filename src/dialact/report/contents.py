@@ -10,7 +10,6 @@ from dialact.analysis.analysed import Analysed, analyse
 from dialact.analysis.measures import Labels
 from dialact.analysis.roles import QUESTIONS, Role
 from dialact.core.conversation import Conversation
-from dialact.core.extra import is_true
 from dialact.core.tagsets import describe
 from dialact.report.page import ASSETS, page
 from dialact.text.notes import is_note
@@ -72,7 +71,7 @@ def _packed(item: Analysed) -> dict[str, Any]:
     rows, firsts = [], {act.index for act in item.with_notes}
     for index, s in enumerate(item.conversation):
         resumes = index not in firsts  # a piece whose beginning is missing is an act of its own
-        flags = resumes + 2 * is_true(s.extra.get("checked")) + 4 * is_note(s.words)
+        flags = resumes + 2 * s.checked + 4 * is_note(s.words)
         row = [numbers[s.speaker], s.text, s.act, s.confidence, s.start, s.end, flags]
         if index in links.responses or index in links.responds_to:
             response = links.responses.get(index)

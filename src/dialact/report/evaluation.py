@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, TextIO
 
-from dialact.core.tagsets import tagset_of
+from dialact.core.tagsets import get_tagset
 from dialact.metrics.scores import FRACTIONS, METRICS
 from dialact.report.terminal import write_table
 
 
-def write_evaluation(result: Mapping[str, Any], stream: TextIO) -> None:
+def write_evaluation(result: Mapping[str, Any], tagset: str | None, stream: TextIO) -> None:
     spans = {name: f"{low:.2f} to {high:.2f}" for name, (low, high) in result["intervals"].items()}
     write_table(
         ("Metric", "     %", "95% interval" if spans else ""),
@@ -29,8 +29,7 @@ def write_evaluation(result: Mapping[str, Any], stream: TextIO) -> None:
         f"{result['reference_segments']:,} in the reference ({ratio:.3f} times)\n"
         f"Conversations: {result['conversations']:,}; words: {result['words']:,}\n\n"
     )
-    tagset = tagset_of(set(result["per_act"]))
-    names = tagset.names if tagset else {}
+    names = get_tagset(tagset).names if tagset else {}
     write_table(
         ("Act", "Reference", "Predicted", "Precision", "   Recall", "       F1", ""),
         (

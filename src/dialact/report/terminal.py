@@ -2,12 +2,11 @@
 
 import shutil
 import textwrap
-import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import TextIO
 
-from dialact.core.conversation import Conversation, Segment
+from dialact.core.conversation import Conversation, Links, Segment
 from dialact.formats.markup import printable
 
 _NARROWEST_LAST_COLUMN = 24
@@ -31,7 +30,7 @@ def write_conversations(conversations: Iterable[Conversation], stream: TextIO) -
     for number, conversation in enumerate(conversations):
         stream.write("\n" * bool(number) + f"# {printable(conversation.id)}\n")
         timed = any(segment.start is not None for segment in conversation)
-        linked = any("responds_to" in segment.extra for segment in conversation)
+        linked = any(segment.links for segment in conversation)
         shown = (linked, timed, True, True, True, linked, True)
         rows = (
             (
@@ -40,7 +39,7 @@ def write_conversations(conversations: Iterable[Conversation], stream: TextIO) -
                 segment.speaker,
                 _act(segment),
                 "checked" if segment.confidence is None else f"{segment.confidence:.2f}",
-                link_text(segment.extra),
+                link_text(segment.links or Links()),
                 segment.text,
             )
             for index, segment in enumerate(conversation)
@@ -50,16 +49,12 @@ def write_conversations(conversations: Iterable[Conversation], stream: TextIO) -
         write_table(kept[0], kept[1:], stream)
 
 
-def link_text(fields: Mapping[str, object]) -> str:
-    """A segment's link fields in a few words."""
-    parts = []
-    if (to := fields.get("responds_to")) is not None:
-        parts.append(f"responds to {to}")
-    if fields.get("got_response"):
-        delay = fields["response_delay"]
-        parts.append(f"response at {fields['response_index']}")
-        parts[-1] += "" if delay is None else f" ({delay:+.1f} s)"
-    elif fields.get("got_response") is False:
+def link_text(links: Links) -> str:
+    parts = [f"responds to {links.responds_to}"] * (links.responds_to is not None)
+    if links.got_response:
+        delay = "" if links.response_delay is None else f" ({links.response_delay:+.1f} s)"
+        parts.append(f"response at {links.response_index}{delay}")
+    elif links.got_response is False:
         parts.append("no response")
     return ", ".join(parts)
 
@@ -84,5 +79,6 @@ def _act(segment: Segment) -> str:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)
+    from wcwidth import wcswidth  # its tables take a while to load
+
+    return wcswidth(text)

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from dialact.bundle.manifest import Head
+from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError, warn
-from dialact.core.tagsets import GROUPS, TAGSETS, Tag, TagSet, get_tagset, tagset_of
-from dialact.formats.rows import Row, RowError
+from dialact.core.tagsets import CUSTOM, GROUPS, TAGSETS, Tag, TagSet, get_tagset
+from dialact.formats.rows import RowError
 from dialact.formats.tables.listing import read_listing
 from dialact.formats.tables.names import names_of
 from dialact.formats.transcript import in_file
@@ -49,7 +50,7 @@ def read_codebook(path: Path) -> TagSet:
             f"{path}: the groups {own!r:.100} show on the page, but act_group in exported records "
             f"holds only {', '.join(GROUPS)}."
         )
-    return TagSet("custom" if path.stem in TAGSETS else path.stem, "", tuple(tags.values()))
+    return TagSet(CUSTOM if path.stem in TAGSETS else path.stem, "", tuple(tags.values()))
 
 
 def _tag(cells: Mapping[str, str]) -> Tag:
@@ -84,21 +85,18 @@ def of_head(name: str, head: Head) -> TagSet:
     return TagSet(name, "", tuple(head.tags))
 
 
-def acts_of(rows: Iterable[Row]) -> set[str]:
-    return {act for row in rows for act in (row.act, *(part.act for part in row.parts)) if act}
-
-
-def of_rows(rows: Sequence[Row], offered: Sequence[TagSet]) -> TagSet:
-    """The tag set that the rows name, or the first that has their acts, or else their own."""
-    acts = acts_of(rows)
-    named = next((str(row.extra["tagset"]) for row in rows if row.extra.get("tagset")), None)
-    smallest = tagset_of(acts)
-    for tagset in (*offered, *([smallest] if smallest else ()), *map(get_tagset, TAGSETS)):
-        if acts <= tagset.names.keys() and named in (None, tagset.name):
+def of_conversations(conversations: Iterable[Conversation], offered: Sequence[TagSet]) -> TagSet:
+    """The tag set that they name, or the first that has their acts, or else their own."""
+    said: dict[str, Segment] = {}
+    named, likely = None, list[str]()
+    for conversation in conversations:
+        said |= {s.act: s for s in conversation if s.act and (s.act_name or s.act not in said)}
+        named = named or conversation.stated_tagset
+        likely += [conversation.tagset] if conversation.tagset in TAGSETS else []
+    for tagset in (*offered, *map(get_tagset, (*likely, *TAGSETS))):
+        if said.keys() <= tagset.names.keys() and named in (None, tagset.name):
             return tagset
-    if not acts:
+    if not said:
         return offered[0]
-    said = {row.act: (row.act_name, row.act_group) for row in rows if row.act_name}
-    described = ((act, *said.get(act, (act, None))) for act in sorted(acts))
-    tags = tuple(Tag(act, name or act, "", "", group) for act, name, group in described)
-    return TagSet(named or "custom", "", tags)
+    tags = (Tag(act, s.act_name or act, "", "", s.act_group) for act, s in sorted(said.items()))
+    return TagSet(CUSTOM if named in (None, *TAGSETS) else str(named), "", tuple(tags))

@@ -4,15 +4,16 @@ from dataclasses import replace
 from json import loads
 from pathlib import Path
 
-from dialact.core.conversation import Segment
+from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError, warn
 from dialact.formats.rows import Row, renamed
 from dialact.formats.source import Options
 from dialact.formats.timing import row_of
 from dialact.formats.transcript import STDIN, Transcript, open_transcript
+from dialact.formats.tree import WORKSPACE
 from dialact.review.files import Renames, reading_of
 from dialact.review.results import Results
-from dialact.review.schema import NAME, workspace_at
+from dialact.review.schema import workspace_at
 from dialact.review.store import Store
 
 
@@ -59,7 +60,7 @@ class Corrections:
                 "on the workspace and give it to dialact review with --model."
             )
         both = zip(transcript.groups.values(), kept, strict=True)
-        rows = [_row(segment, own[0].conversation) for own, talk in both for segment in talk]
+        rows = [_row(segment, talk, own[0].conversation) for own, talk in both for segment in talk]
         return replace(transcript, rows=renamed(rows, reading.speakers))
 
     def _workspace_of(self, path: str) -> tuple[Results, str] | None:
@@ -67,11 +68,11 @@ class Corrections:
         if path == STDIN:
             return None
         file = Path(path).parent.resolve() / Path(path).name
-        if not (folder := next((at for at in file.parents if workspace_at(at / NAME)), None)):
+        if not (folder := next((at for at in file.parents if workspace_at(at / WORKSPACE)), None)):
             return None
-        if not self._results or self._results.store.path != folder / NAME:
+        if not self._results or self._results.store.path != folder / WORKSPACE:
             self.close()
-            self._results = Results(Store(folder / NAME))
+            self._results = Results(Store(folder / WORKSPACE))
             self._renames = Renames(self._results.store)
             with self._results.store.transaction():
                 for doubt in self._results.doubts():
@@ -79,12 +80,15 @@ class Corrections:
         return self._results, file.relative_to(folder).as_posix()
 
 
-def _row(segment: Segment, conversation: str) -> Row:
-    return row_of(segment.words, conversation)._replace(
+def _row(segment: Segment, of: Conversation, id: str) -> Row:
+    return row_of(segment.words, id)._replace(
         act=segment.act,
         act_name=segment.act_name,
         confidence=segment.confidence,
         resumed=segment.resumed,
         act_group=segment.act_group,
         extra=segment.extra,
+        tagset=of.tagset,
+        model=of.model,
+        ends_message=not segment.mid_message if of.rows_bind else None,
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from dialact.core.errors import DialactError
+from dialact.core.words import squeezed
 from dialact.review.spans import Span, index_at
 
 LONGEST_NAME = 100
@@ -53,14 +54,14 @@ def apply(spans: Sequence[Span], edit: Edit, coder: str, tags: Collection[str]) 
 
 
 def tidy_name(given: str) -> str:
-    name = " ".join(given.split())
+    name = squeezed(given)
     if not 0 < len(name) <= LONGEST_NAME:
         raise DialactError(f"give a name of 1 to {LONGEST_NAME} characters")
     return name
 
 
 def _plain(name: str) -> str:
-    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
+    return unicodedata.normalize("NFKC", squeezed(name)).casefold()
 
 
 def _surer(first: Span, second: Span) -> Span:

@@ -2,13 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
+from dialact.core.record import FIELDS
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import Transcript, parse_transcript
 from dialact.review.store import Store, packed
@@ -36,8 +38,19 @@ def stamp_of(path: Path) -> str:
 
 
 def digest_of(transcript: Transcript) -> str:
-    records = packed([list(conversation.records()) for conversation in transcript])
+    records = packed([list(_contents(conversation)) for conversation in transcript])
     return hashlib.sha256(records.encode()).hexdigest()
+
+
+def _contents(conversation: Conversation) -> Iterator[dict[str, object]]:
+    """The records as workspaces have always hashed them, with `tagset` after `checked`."""
+    for record, segment in zip(conversation.records(), conversation, strict=True):
+        own = {key: record[key] for key in FIELDS}
+        for key, value in segment.extra.items():
+            own.setdefault(key, value)
+            if key == "checked" and "tagset" in record:
+                own["tagset"] = record["tagset"]
+        yield own
 
 
 def has_edits(store: Store, name: str) -> bool:

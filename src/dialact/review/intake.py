@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -140,7 +141,7 @@ def _tagset(store: Store, transcripts: Iterable[Transcript], choices: Choices) -
     heads = reachable(choices.model or store.setting("model"))
     offered = {name: codebook.of_head(name, head) for name, head in heads.items()}
     if choices.tagset is None:
-        return codebook.of_rows([row for t in transcripts for row in t.rows], [*offered.values()])
+        return codebook.of_conversations(chain.from_iterable(transcripts), [*offered.values()])
     if choices.tagset not in (*offered, *TAGSETS):
         raise DialactError(
             f"unknown tag set {choices.tagset!r}. Choose from "
@@ -218,7 +219,7 @@ def _add(
 
     if is_there():
         return
-    if foreign := sorted(codebook.acts_of(transcript.rows) - tagset.names.keys()):
+    if foreign := sorted(transcript.acts - tagset.names.keys()):
         tell(
             f"left out {transcript.name}: its acts {foreign!r:.100} are not in the tag set "
             f"{tagset.name}. Give a --codebook that has them, or take them out of the file."

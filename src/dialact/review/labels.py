@@ -1,29 +1,28 @@
 """People's labels, from a file or a workspace. What nobody has checked is only context."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError, warn
-from dialact.core.extra import is_true
+from dialact.core.extra import NO_EXTRA, Extra, is_true
+from dialact.core.tagsets import UNCHECKED
+from dialact.core.words import Word
 from dialact.formats.rows import RowError, typed
 from dialact.formats.source import Options
 from dialact.formats.transcript import (
     Transcript,
     check_labelled,
-    has_acts,
     in_file,
     open_transcript,
 )
-from dialact.metrics.counts import UNCHECKED
 from dialact.review.results import Results
 from dialact.review.schema import workspace_at
 from dialact.review.store import Store
 
-
-def is_checked(segment: Segment, field: str = "checked") -> bool:
-    return is_true(segment.extra.get(field))
+_MARKS = NO_EXTRA, Extra({"checked": True})
 
 
 def _truth(value: object) -> object:
@@ -38,6 +37,10 @@ def only(conversation: Conversation, wanted: Callable[[Segment], object]) -> Con
     return replace(conversation, segments=tuple(segments))
 
 
+def only_checked(conversation: Conversation) -> Conversation:
+    return only(conversation, lambda segment: segment.checked)
+
+
 def has_labels(conversations: Iterable[Conversation]) -> bool:
     return any(s.act != UNCHECKED for conversation in conversations for s in conversation)
 
@@ -49,6 +52,12 @@ def says_what_is_checked(transcript: Transcript) -> bool:
 def read_labels(
     path: Path | str, reading: Options | None, partly: bool = False
 ) -> list[Conversation]:
+    return list(each_labelled(path, reading, partly))
+
+
+def each_labelled(
+    path: Path | str, reading: Options | None, partly: bool = False, word_times: bool = True
+) -> Iterator[Conversation]:
     """A workspace's or a file's checked acts, or all the acts of a file that does not say.
 
     There, every word needs an act unless it may be `partly` labelled.
@@ -58,26 +67,43 @@ def read_labels(
             results = Results(snapshot)
             for doubt in results.doubts():
                 warn(doubt)
-            return [only(conversation, is_checked) for conversation in results]
-    transcript = open_transcript(path, reading)
+            yield from map(only_checked, results)
+        return
+    transcript = open_transcript(path, reading, word_times=word_times)
     if says_what_is_checked(transcript):
         _check_marks(transcript)
-        return [only(conversation, is_checked) for conversation in transcript]
-    if partly and has_acts(transcript.rows):
-        return [only(conversation, lambda segment: segment.act) for conversation in transcript]
-    check_labelled(transcript)
-    return list(transcript)
+        yield from map(only_checked, transcript)
+    elif partly and transcript.acts:
+        yield from (only(conversation, lambda segment: segment.act) for conversation in transcript)
+    else:
+        check_labelled(transcript)
+        yield from transcript
 
 
-def read_checked(path: str, reading: Options | None, field: str) -> list[Conversation]:
-    """Only the segments in which this field is true are labels, and there must be some."""
-    found = [only(c, lambda s: is_checked(s, field)) for c in read_labels(path, reading)]
-    if not has_labels(found):
-        raise DialactError(
-            f'{path} has no record with "{field}": true. Check some with `dialact review`'
-            + (" in random order." if field == "checked_sample" else ".")
-        )
-    return found
+def for_scoring(conversations: Iterable[Conversation]) -> list[Conversation]:
+    """Without times and columns, and with one object for each word, which takes little memory."""
+    shared = cache(Word)
+
+    def bare(s: Segment) -> Segment:
+        words = tuple(shared(word.text, word.speaker) for word in s.words)
+        return Segment(words, s.act, None, s.confidence, s.resumed, None, _MARKS[s.checked])
+
+    return [replace(c, segments=tuple(map(bare, c))) for c in conversations]
+
+
+def read_reference(path: str, reading: Options | None, field: str = "") -> list[Conversation]:
+    """With `field`, only the segments in which that is true are labels. There must be some."""
+    found = each_labelled(path, reading, word_times=False)
+    if field:
+        found = (only(c, lambda segment: is_true(segment.extra.get(field))) for c in found)
+    if has_labels(references := for_scoring(found)):
+        return references
+    if not field:
+        raise DialactError(f'{path} has no record with "checked": true, so nothing can be scored')
+    raise DialactError(
+        f'{path} has no record with "{field}": true. Check some with `dialact review`'
+        + (" in random order." if field == "checked_sample" else ".")
+    )
 
 
 def _check_marks(transcript: Transcript) -> None:

@@ -9,7 +9,6 @@ from dialact.core.errors import DialactError
 from dialact.core.spelling import is_word, respelled
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import STDIN, Transcript, has_acts, parse_transcript
-from dialact.review.labels import is_checked
 
 
 def reading_for(prediction: str, reference: str, reading: Options) -> Options:
@@ -32,8 +31,7 @@ def reading_for(prediction: str, reference: str, reading: Options) -> Options:
 def refuse_kept(reference: Sequence[Conversation], predicted: Sequence[Conversation]) -> None:
     """Tagging keeps checked acts, which would then be scored against themselves."""
     theirs, own = (
-        [(s.text, s.act) for c in side for s in c if is_checked(s)]
-        for side in (reference, predicted)
+        [(s.text, s.act) for c in side for s in c if s.checked] for side in (reference, predicted)
     )
     if own and own == theirs:
         raise DialactError(

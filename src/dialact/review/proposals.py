@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 
 from dialact.bundle.manifest import fingerprint, read_manifest
-from dialact.core.conversation import Conversation, Segment, Word
+from dialact.core.conversation import Conversation
 from dialact.core.tagsets import TagSet
-from dialact.review.labels import is_checked
 from dialact.review.spans import FILE, Span, overlay
 from dialact.runtime.classify import Classifier
-from dialact.runtime.models import Labeller, labellers
+from dialact.runtime.models import Labeller, load_model
 from dialact.runtime.predict import Predictor, WordScores, pool
 from dialact.text.coding import Piece, given_pieces
 from dialact.text.sentences import sentences
@@ -58,7 +57,7 @@ class Proposer:
             tagged, logits = _scored(
                 labeller, conversation, keep_segments or self.keep_segments, workers.map
             )
-        acts, spans = list(labeller.names), []
+        acts, spans = list(labeller.acts.names), []
         ranked = np.argsort(-logits, axis=1, kind="stable")[:, :_GUESSES].tolist()
         for segment, piece in zip(tagged, given_pieces(tagged), strict=True):
             guesses = tuple(acts[i] for i in ranked[piece.chain] if acts[i] in self.acts)
@@ -72,14 +71,14 @@ class Proposer:
 
 @lru_cache(maxsize=2)
 def _loaded(folder: Path, fingerprint: str) -> dict[str, Labeller]:
-    return labellers(folder)
+    return load_model(folder)
 
 
 def _spans(conversation: Conversation) -> list[Span]:
     """An act without a confidence is taken for a person's, which no model may replace."""
     spans = []
     for segment, piece in zip(conversation, given_pieces(conversation), strict=True):
-        checked = is_checked(segment) and segment.act is not None
+        checked = segment.checked
         confidence = None if checked else segment.confidence
         label = segment.act, confidence, segment.resumed, checked
         by = FILE if confidence is None else None
@@ -108,8 +107,8 @@ class _Telling(Predictor):
     """Keeps the pooled scores from which it chose its acts."""
 
     def labelled(
-        self, words: Sequence[Word], scores: WordScores, pieces: list[Piece], given: bool = False
-    ) -> tuple[Segment, ...]:
-        segments = super().labelled(words, scores, pieces, given)
+        self, rows: Conversation, scores: WordScores, pieces: list[Piece], given: bool = False
+    ) -> Conversation:
+        found = super().labelled(rows, scores, pieces, given)
         vars(self)["logits"] = pool(scores, pieces)
-        return segments
+        return found

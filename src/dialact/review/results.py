@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.formats import writers
+from dialact.formats.destinations import Destination
 from dialact.formats.replacing import Outputs
 from dialact.formats.transcript import Transcript
 from dialact.review.files import former_files, reread
@@ -38,6 +39,7 @@ class Results:
         if coder and not self.coder:
             known = ", ".join(coders(store)) or "nobody yet"
             raise DialactError(f"{store.path} has no coder {coder!r}. It has edits by {known}.")
+        self._model = Path(store.setting("model") or "").name or None
         self.names: dict[int, str] = dict(store.run("SELECT id, name FROM conversations"))
 
     def __iter__(self) -> Iterator[Conversation]:
@@ -54,7 +56,7 @@ class Results:
         in_sample = (lambda span: lot_of(span) < self._sampled_below) if sampled else None
         start = store.start(id, self.coder or PROPOSED)
         name, text = store.name(id), store.text(id)
-        return labelled(name, text, self.spans(id), start, self.tagset, in_sample)
+        return labelled(name, text, self.spans(id), start, self.tagset, in_sample, self._model)
 
     def own(self, id: int) -> Conversation:
         """Only what was checked here counts as checked, and not what came with the file."""
@@ -89,21 +91,15 @@ class Results:
         with Outputs(folder, overwrite, maker=store.setting("id")) as outputs:
             for name, reading in files:
                 conversations = list(map(self.conversation, store.conversations(name)))
-                kind = format
-                if kind is None:
-                    transcript = reread(store, name, reading)
-                    obstacle = _obstacle(transcript, conversations)
-                    if transcript and transcript.originals[0].annotate and not obstacle:
-                        target = outputs.add(self._outside(folder / name))
-                        transcript.give_back(iter(conversations), [target])
-                        continue
-                    kind = writers.in_place_of(transcript.originals[0].format if transcript else "")
-                    if not transcript or transcript.originals[0].annotate:
-                        notes.append(f"{name} was written as records, since {obstacle}.")
+                transcript = None if format else reread(store, name, reading)
+                obstacle = None if format else _obstacle(transcript, conversations)
+                if obstacle and (not transcript or transcript.originals[0].annotate):
+                    notes.append(f"{name} was written as records, since {obstacle}.")
                 stem = str(PurePosixPath(name).with_suffix(""))
                 stem = name if stems[stem.casefold()] > 1 else stem
-                target = self._outside(folder / (stem + writers.OUTPUTS[kind].suffix))
-                writers.write(conversations, kind, outputs.add(target))
+                to = Destination.of(transcript, [name], stem, format, copies=not obstacle)
+                targets = [outputs.add(self._outside(folder / own)) for own in to.names]
+                to.write(iter(conversations), targets)
             for name in (*dict(files), *former_files(store)):
                 for copy in _exported_as(name):
                     if not self._is_inside(folder / copy):

@@ -7,8 +7,8 @@ from contextlib import closing
 from pathlib import Path, PurePath
 
 from dialact.core.errors import DialactError
+from dialact.formats.tree import WORKSPACE
 
-NAME = "dialact-review.sqlite"
 FORMAT_VERSION = 2
 APPLICATION = int.from_bytes(b"dAct")
 BY_CONVERSATION = "CREATE INDEX of_conversation ON edits (conversation)"  # since version 2
@@ -45,7 +45,7 @@ CREATE INDEX standing ON edits (layer, id) WHERE undone_by IS NULL;
 
 def workspace_at(path: Path) -> Path | None:
     """The workspace's file, if `path` is one or a folder with one."""
-    file = path / NAME if path.is_dir() else path
+    file = path / WORKSPACE if path.is_dir() else path
     return file if file.suffix == ".sqlite" and file.is_file() and not is_unmade(file) else None
 
 

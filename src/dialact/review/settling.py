@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from dialact.core.words import join_texts
 from dialact.review.spans import Span, index_at, overlapping, overlay, with_acts
 from dialact.review.store import PROPOSED, SETTLED, Store
 from dialact.review.versions import Versions, differ, versions_of, words_of
@@ -96,12 +97,12 @@ def listing(store: Store, most: int) -> dict[str, Any]:
                 "stop": stop,
                 "at": spans_of[id][index_at(spans_of[id], pending or 0)].start,
                 "revision": store.revision(id, SETTLED),
-                "before": " ".join(texts[id][max(0, start - _CONTEXT) : start]),
+                "before": join_texts(texts[id][max(0, start - _CONTEXT) : start]),
                 "versions": [
                     {
                         "coder": coder,
                         "revision": store.revision(id, coder),
-                        "segments": [(" ".join(texts[id][s.start : s.stop]), s) for s in spans],
+                        "segments": [(join_texts(texts[id][s.start : s.stop]), s) for s in spans],
                     }
                     for coder, spans in versions.items()
                 ],

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from dialact.core.conversation import Conversation, Segment
+from dialact.core.conversation import Conversation, Links, Segment
 from dialact.core.extra import inherited, joined
 from dialact.core.tagsets import GROUPS, TagSet
-from dialact.core.words import Word, estimate
+from dialact.core.words import Word
 from dialact.review.spans import Span, index_at, most_of
 
 _OF_THE_MODEL = "model_act", "model_confidence"
@@ -21,6 +21,8 @@ class Text:
     rows: list[tuple[int, str, dict[str, Any]]]  # each row's size, speaker and other columns
     times: list[tuple[float | None, float | None, bool, bool]]  # and whether they are estimates
     rows_bind: bool
+    mid_message: Sequence[int] = ()  # the rows after which a chat's message goes on
+    model: str | None = None  # that gave the file its own acts
 
     @classmethod
     def of(cls, conversation: Conversation) -> "Text":
@@ -34,6 +36,8 @@ class Text:
             [(len(row.words), row.speaker, dict(row.extra)) for row in conversation],
             [(w.start, w.end, w.start_estimated, w.end_estimated) for w in words if timed],
             conversation.rows_bind,
+            [number for number, row in enumerate(conversation) if row.mid_message],
+            conversation.model,
         )
 
     def row_spans(self) -> list[Span]:
@@ -47,14 +51,14 @@ class Text:
         def word(at: int, speaker: str) -> Word:
             if not self.times:
                 return Word(texts[at], speaker)
-            start, end, *estimated = self.times[at]
-            return estimate(Word(texts[at], speaker, start, end), *estimated)
+            return Word(texts[at], speaker, *self.times[at])
 
         return (tuple(word(at, s.speaker) for at in range(s.start, s.stop)) for s in spans)
 
     def unlabelled(self, name: str) -> Conversation:
         """The rows as they were read, for a model to tag."""
-        segments = tuple(map(Segment, self.spoken(self.row_spans())))
+        rows, going_on = enumerate(self.spoken(self.row_spans())), set(self.mid_message)
+        segments = tuple(Segment(words, mid_message=at in going_on) for at, words in rows)
         return Conversation(name, segments, self.rows_bind)
 
 
@@ -65,33 +69,39 @@ def labelled(
     proposed: Sequence[Span],
     tagset: TagSet,
     in_sample: Callable[[Span], bool] | None = None,
+    model: str | None = None,
 ) -> Conversation:
     """The segments with their rows' columns, and the fields that say who chose each act.
 
     `proposed` is what the coders started from. `in_sample` knows the random sample.
+    `model` proposed whatever acts the file did not bring.
     """
     rows, names, groups = text.row_spans(), tagset.names, tagset.groups
     extras = [extra for *_, extra in text.rows]
     kept = list(map(inherited, extras))
     linked = any("responds_to" in extra for extra in extras)
+    ends = {row.stop for row in rows} - {rows[at].stop for at in text.mid_message}
     segments: list[Segment] = []
     for span, words in zip(spans, text.spoken(spans), strict=True):
         first, last = index_at(rows, span.start), index_at(rows, span.stop - 1)
-        extra = {**joined(kept[first : last + 1]), "checked": span.checked, "tagset": tagset.name}
+        extra = {**joined(kept[first : last + 1]), "checked": span.checked}
         if span.checked:
             extra |= _provenance(span, most_of(span, proposed), extras[first])
             if in_sample:
                 extra["checked_sample"] = in_sample(span)
+        links = None
         if linked:  # it counts segments, so cuts and joins move it
             to = extras[first].get("responds_to") if rows[first].start == span.start else None
             known = type(to) is int and 0 <= to < len(rows)
             at = index_at(spans, rows[to or 0].start) if known else None
-            extra["responds_to"] = None if at == len(segments) else at
+            links = Links(None if at == len(segments) else at)
         act = span.act or ""
         group = groups.get(act) if groups.get(act) in GROUPS else None
         label = span.act, names.get(act), span.confidence, span.resumed, group
-        segments.append(Segment(words, *label, extra))
-    return Conversation(name, tuple(segments))
+        mid = text.rows_bind and span.stop not in ends
+        segments.append(Segment(words, *label, extra, links, mid))
+    model = model if any(span.guesses for span in proposed) else text.model
+    return Conversation(name, tuple(segments), text.rows_bind, tagset.name, model)
 
 
 def _provenance(span: Span, proposed: Span, row: dict[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """From a sentence model's scores to labelled segments."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dialact.core.conversation import Conversation
-from dialact.runtime.predict import Predictor, segments_of
+from dialact.runtime.predict import Predictor
+from dialact.runtime.segments import Acts
 from dialact.text.sentences import sentences
 from dialact.text.tokens import Floats
 
@@ -20,15 +21,14 @@ class Classifier:
     """Labels each act from its own words. Another model finds the segments, unless given."""
 
     network: Callable[[Sequence[str]], Floats]
-    names: Mapping[str, str]
+    acts: Acts
     transitions: Floats | None
     segmenter: Callable[[], Predictor] | None = None
-    groups: Mapping[str, str] = field(default_factory=dict)
     map: Callable[..., Iterator[Any]] = map
 
     def __call__(self, conversation: Conversation, keep_segments: bool = False) -> Conversation:
         if not conversation.words:
-            return conversation
+            return self.acts.of(conversation)
         if not keep_segments and self.segmenter:
             conversation = self.segmenter()(conversation)
         texts, pieces = sentences(conversation)
@@ -39,8 +39,7 @@ class Classifier:
         columns, chances = decode(scores[[rows[text] for text in texts]], self.transitions)
         best: list[int] = columns.tolist()
         sure: list[float] = chances.astype(float).round(4).tolist()
-        segments = segments_of(conversation.words, pieces, best, sure, self.names, self.groups)
-        return Conversation(conversation.id, segments)
+        return self.acts.label(conversation, pieces, best, sure)
 
 
 def decode(scores: Floats, transitions: Floats | None) -> tuple[NDArray[np.intp], Floats]:

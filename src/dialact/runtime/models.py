@@ -1,4 +1,4 @@
-"""Opens a model folder as one labeller for each of its tag sets."""
+"""Opens a model as one labeller for each of its tag sets."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from dialact.bundle.bundled import bundled_folder, bundled_with, default_bundled
+from dialact.bundle.bundled import Choice, bundled_folder, bundled_with, default_bundled, find_model
 from dialact.bundle.manifest import ENCODER, GRAPH, TOKENIZER, Head, Joint, Sentences, open_model
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
 from dialact.runtime.classify import Classifier
 from dialact.runtime.predict import ACTS, CODINGS, Network, Predictor, Remembering
 from dialact.runtime.saved_model import SavedModel
+from dialact.runtime.segments import Acts
 from dialact.runtime.session import Session
 from dialact.runtime.stored_tokenizer import IS_VERSION_1, open_tokenizer
 from dialact.text.sentences import encode
@@ -26,15 +27,17 @@ _LONGEST_PROBE = 512
 _MISMATCH = "its graph and its manifest have different numbers of acts"
 
 
-def labellers(folder: Path) -> dict[str, Labeller]:
-    manifest, files = open_model(folder)
+def load_model(choice: Choice = None, tagset: str | None = None) -> dict[str, Labeller]:
+    """A labeller for each tag set of a model, chosen by name or folder as `find_model` does."""
+    manifest, files = open_model(folder := find_model(choice, tagset))
     heads, task = manifest.heads, manifest.task
+    acts = {k: Acts(head.names, head.groups, k, folder.resolve().name) for k, head in heads.items()}
     try:
         session, tokenizer = Session(files[GRAPH]), open_tokenizer(files[TOKENIZER])
         if isinstance(task, Joint):
-            return {**_predictors(heads, task, session, tokenizer)}
-        [(name, head)] = heads.items()
-        return {name: _classifier(name, head, task, session, tokenizer, folder)}
+            return {**_predictors(heads, acts, task, session, tokenizer)}
+        [(name, own)] = acts.items()
+        return {name: _classifier(own, task, session, tokenizer, folder)}
     except DialactError:
         raise
     except Exception as error:  # neither library has an exception class of its own
@@ -45,7 +48,11 @@ def labellers(folder: Path) -> dict[str, Labeller]:
 
 
 def _predictors(
-    heads: dict[str, Head], task: Joint, session: Session, tokenizer: Tokenizer
+    heads: dict[str, Head],
+    acts: dict[str, Acts],
+    task: Joint,
+    session: Session,
+    tokenizer: Tokenizer,
 ) -> dict[str, Predictor]:
     def network(columns: slice) -> Network | Remembering:
         def step(ids: Ints, features: Ints, memory: Floats) -> tuple[Floats, Floats]:
@@ -66,13 +73,12 @@ def _predictors(
         name: coding.predictor(
             coding.featuriser(tokenizer, task.vocabulary, head.style),
             network(slice(head.column, head.column + ACTS + len(head.names))),
-            head.names,
+            acts[name],
             windows,
             # Activations are rounded batch by batch, through which one turn would sway another.
             1 if windows.by_turn else max(1, _TOKENS_A_BATCH // windows.size),
             task.threshold,
             head.given_temperature,
-            head.groups,
             task.pause_weight,
         )
         for name, head in heads.items()
@@ -80,7 +86,7 @@ def _predictors(
 
 
 def _classifier(
-    name: str, head: Head, task: Sentences, session: Session, tokenizer: Tokenizer, folder: Path
+    acts: Acts, task: Sentences, session: Session, tokenizer: Tokenizer, folder: Path
 ) -> Classifier:
     outside = None
     if task.extra:
@@ -99,15 +105,15 @@ def _classifier(
     @cache
     def segmenter() -> Predictor:
         """The bundled head for this tag set, which cuts as its corpus does, or else the first."""
-        bundled = labellers(bundled_folder(bundled_with(name) or default_bundled()))
-        found = bundled.get(name) or next(iter(bundled.values()))
+        bundled = load_model(bundled_folder(bundled_with(acts.tagset) or default_bundled()))
+        found = bundled.get(acts.tagset or "") or next(iter(bundled.values()))
         assert isinstance(found, Predictor)
         return found
 
-    acts = len(head.names)
-    if network(["a"]).shape != (1, acts):
+    size = len(acts.names)
+    if network(["a"]).shape != (1, size):
         raise ValueError(_MISMATCH)
     if task.transitions is None:
-        return Classifier(network, head.names, None, segmenter, head.groups)
-    transitions = np.array(task.transitions, np.float32).reshape(acts, acts)
-    return Classifier(network, head.names, transitions, segmenter, head.groups)
+        return Classifier(network, acts, None, segmenter)
+    transitions = np.array(task.transitions, np.float32).reshape(size, size)
+    return Classifier(network, acts, transitions, segmenter)

@@ -1,17 +1,18 @@
 """From a network's scores to segments. The network may run on ONNX Runtime or on torch."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dialact.core.conversation import Conversation, Segment, Word
+from dialact.core.conversation import Conversation
+from dialact.core.words import Word
+from dialact.runtime.segments import Acts, message_ends
 from dialact.text.coding import Piece, cut, given_pieces
-from dialact.text.notes import is_note, lone_notes
+from dialact.text.notes import lone_notes
 from dialact.text.pauses import pause_evidence
 from dialact.text.tokens import Featuriser, Floats, Ints, PaperFeaturiser, Tokens
 from dialact.text.windows import Windows, blend_weights, stack, window
@@ -27,7 +28,6 @@ INSIDE, TURN = 0, 1
 
 # A speaker who is silent for more words than this is out of the model's sight, and starts anew.
 _LONGEST_INTERRUPTION = 100
-_NOT_TALK = ("other", "x", "oth", "uncodable", "%", "D")
 _POOLED_AT_ONCE = 2048
 
 
@@ -57,31 +57,30 @@ class Predictor:
 
     featuriser: Featuriser
     network: Network | Remembering
-    names: Mapping[str, str]  # each act's readable name, in the order of the head's columns
+    acts: Acts
     windows: Windows
     batch: int
     threshold: float = 0.5
     given_temperature: float = 1.0
-    groups: Mapping[str, str] = field(default_factory=dict)
     pause_weight: float = 0.0
     map: Callable[..., Iterator[Any]] = map
 
     def __call__(self, conversation: Conversation, keep_segments: bool = False) -> Conversation:
         words = conversation.words
         if not words:
-            return conversation
-        pieces = given_pieces(conversation) if keep_segments or conversation.rows_bind else []
-        stops = [piece.stop for piece in pieces]
-        scores = self.scores(self.featuriser(words, stops if keep_segments else None))
+            return self.acts.of(conversation)
+        pieces = given_pieces(conversation) if keep_segments else []
+        given = [piece.stop for piece in pieces] if keep_segments else None
+        scores = self.scores(self.featuriser(words, given))
         if not keep_segments:
-            pieces = cut(words, self.ends(words, scores, stops))
-        return Conversation(conversation.id, self.labelled(words, scores, pieces, keep_segments))
+            pieces = cut(words, self.ends(words, scores, message_ends(conversation)))
+        return self.labelled(conversation, scores, pieces, keep_segments)
 
     def ends(self, words: Sequence[Word], scores: WordScores, stops: Sequence[int]) -> list[bool]:
         """For each word, whether it ends an act. One does end at each of `stops`."""
         ends = self._end_odds(words, scores) > np.log(self.threshold / (1 - self.threshold))
-        if _act_for_notes(self.groups):
-            for start, stop in lone_notes(words, "other" in self.names):
+        if self.acts.for_notes:
+            for start, stop in lone_notes(words, "other" in self.acts.names):
                 ends[start:stop] = False
                 ends[stop - 1] = True
                 if start and words[start - 1].speaker == words[start].speaker:
@@ -99,15 +98,15 @@ class Predictor:
         return 1 if self.windows.by_turn else _LONGEST_INTERRUPTION
 
     def labelled(
-        self, words: Sequence[Word], scores: WordScores, pieces: list[Piece], given: bool = False
-    ) -> tuple[Segment, ...]:
+        self, rows: Conversation, scores: WordScores, pieces: list[Piece], given: bool = False
+    ) -> Conversation:
         logits = pool(scores, pieces)
         logits -= logits.max(axis=1, keepdims=True)
         best: list[int] = logits.argmax(axis=1).tolist()
         if given:
             logits /= self.given_temperature
         sure = [round(p, 4) for p in (1 / np.exp(logits, out=logits).sum(axis=1)).tolist()]
-        return segments_of(words, pieces, best, sure, self.names, self.groups)
+        return self.acts.label(rows, pieces, best, sure)
 
     def scores(self, tokens: Tokens) -> WordScores:
         """Each word's scores, blended over the windows that hold it."""
@@ -132,7 +131,7 @@ class Predictor:
                 for w, output, share in zip(windows, outputs, shares, strict=True)
             ]
 
-        scores = np.zeros((len(tokens.scored), ACTS + len(self.names)), np.float16)
+        scores = np.zeros((len(tokens.scored), ACTS + len(self.acts.names)), np.float16)
         alike = (list(group) for _, group in groupby(spans, _width))
         batches = (group[i : i + size] for group in alike for i in range(0, len(group), size))
         for parts in each(run, batches):
@@ -149,11 +148,11 @@ class PaperPredictor(Predictor):
         return odds
 
     def labelled(
-        self, words: Sequence[Word], scores: WordScores, pieces: list[Piece], given: bool = False
-    ) -> tuple[Segment, ...]:
+        self, rows: Conversation, scores: WordScores, pieces: list[Piece], given: bool = False
+    ) -> Conversation:
         scores[:, WEIGHT] = -np.inf
         scores[list({piece.chain: piece.stop - 1 for piece in pieces}.values()), WEIGHT] = 0
-        return super().labelled(words, scores, pieces, given)
+        return super().labelled(rows, scores, pieces, given)
 
 
 class Coding(NamedTuple):
@@ -164,33 +163,6 @@ class Coding(NamedTuple):
 
 
 CODINGS = {"pooled": Coding(Featuriser, Predictor), "tags": Coding(PaperFeaturiser, PaperPredictor)}
-
-
-def segments_of(
-    words: Sequence[Word],
-    pieces: Sequence[Piece],
-    columns: Sequence[int],
-    confidences: Sequence[float],
-    names: Mapping[str, str],
-    groups: Mapping[str, str],
-) -> tuple[Segment, ...]:
-    """The pieces as labelled segments, given each chain's column in the head and confidence."""
-    acts = [(act, name, groups.get(act)) for act, name in names.items()]
-    other, sizes = _act_for_notes(groups), Counter(piece.chain for piece in pieces)
-    segments = []
-    for start, stop, chain, resumed in pieces:
-        own = tuple(words[start:stop])
-        if other and sizes[chain] == 1 and is_note(own, "other" in names):
-            segments.append(Segment(own, other, names[other], 1.0, resumed, groups.get(other)))
-        else:
-            act, name, group = acts[columns[chain]]
-            segments.append(Segment(own, act, name, confidences[chain], resumed, group))
-    return tuple(segments)
-
-
-def _act_for_notes(groups: Mapping[str, str]) -> str | None:
-    """The tag set's act for what is not talk."""
-    return next((act for act in _NOT_TALK if groups.get(act) == "other"), None)
 
 
 def _width(span: tuple[int, int]) -> int:

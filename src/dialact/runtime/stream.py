@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from dialact.core.conversation import Conversation, Segment, Word
+from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
-from dialact.core.extra import NO_EXTRA, Extra, inherited
-from dialact.runtime.carry import with_extras
+from dialact.core.extra import NO_EXTRA
+from dialact.core.words import Word
 from dialact.runtime.classify import Classifier
 from dialact.runtime.models import Labeller
 from dialact.runtime.predict import WordScores
@@ -37,15 +37,15 @@ class Stream:
     """
 
     def __init__(self, labeller: Labeller, keep_segments: bool, rows_bind: bool) -> None:
-        self._classifier = None
+        self._acts, self._classifier = labeller.acts, None
         if isinstance(labeller, Classifier):
             assert labeller.segmenter
             self._classifier, labeller = labeller, labeller.segmenter()
         self._predictor = labeller
-        self._keep_segments, self._rows_bind = keep_segments, rows_bind or keep_segments
+        self._keep_segments, self._rows_bind = keep_segments, rows_bind
         self._words: list[Word] = []
         self._must_end: list[bool] = []
-        self._extras: list[Mapping[str, Any]] = []  # of each word that is not final
+        self._rows: list[Segment] = []  # the turns, from the first word that is not final
         self._final = 0  # how many of the words are only context
         # Each speaker's final piece that awaits its resumption, and the words made final since.
         self._interrupted: dict[str, tuple[Segment, int]] = {}
@@ -86,16 +86,15 @@ class Stream:
         if not words:
             return ()
         self._words += words
-        self._extras += [inherited(Extra(extra))] * len(words)
-        self._must_end += [False] * (len(words) - 1) + [self._rows_bind]
+        self._rows.append(Segment(tuple(words), extra=extra))
+        self._must_end += [False] * (len(words) - 1) + [self._rows_bind or self._keep_segments]
         pending = self._words[self._final :]
         scores = self._scores()
         ends = self._must_end[self._final :]
         if not self._keep_segments:
             ends = self._predictor.ends(pending, scores, _stops(ends))
         pieces = cut(pending, ends)
-        segments = self._resumed(self._labelled(pending, scores, pieces), pieces)
-        segments = list(with_extras(segments, self._extras))
+        segments = self._resumed(self._labelled(scores, pieces), pieces)
         if len(segments[-1].words) > LONGEST_SEGMENT:
             self._must_end[-1] = True
         ready = _ready(pending, ends, pieces)
@@ -109,6 +108,17 @@ class Stream:
         rest, self._provisional, self._closed = self._provisional, (), True
         return rest
 
+    def conversation(self, segments: Sequence[Segment], id: str = "conversation") -> Conversation:
+        """Some of its segments with their tag set and model, as for `records`.
+
+        >>> stream = dialact.load("general").stream()
+        >>> stream.add("A", "Thank you.")
+        ()
+        >>> stream.conversation(stream.close()).tagset
+        'general'
+        """
+        return self._acts.of(Conversation(id, tuple(segments), self._rows_bind))
+
     def _scores(self) -> WordScores:
         """Those of the pending words. Context fills the window, so most turns need only one."""
         predictor = self._predictor
@@ -121,13 +131,10 @@ class Stream:
         given = _stops(self._must_end) if self._keep_segments else None
         return predictor.scores(predictor.featuriser(self._words, given))[self._final :]
 
-    def _labelled(
-        self, words: list[Word], scores: WordScores, pieces: list[Piece]
-    ) -> Sequence[Segment]:
-        segments = self._predictor.labelled(words, scores, pieces, self._keep_segments)
-        if self._classifier:
-            return self._classifier(Conversation("", segments), keep_segments=True).segments
-        return segments
+    def _labelled(self, scores: WordScores, pieces: list[Piece]) -> Sequence[Segment]:
+        rows = self.conversation(self._rows)
+        found = self._predictor.labelled(rows, scores, pieces, self._keep_segments)
+        return (self._classifier(found, keep_segments=True) if self._classifier else found).segments
 
     def _resumed(self, segments: Sequence[Segment], pieces: list[Piece]) -> list[Segment]:
         """Give the rest of an act the label with which its start was made final."""
@@ -137,16 +144,19 @@ class Stream:
             if start and since + piece.start < self._predictor.longest_silence:
                 starts[piece.chain] = start
         return [
-            replace(starts[piece.chain], words=segment.words, resumed=True)
-            if piece.chain in starts
-            else segment
+            _going_on(starts[piece.chain], segment) if piece.chain in starts else segment
             for segment, piece in zip(segments, pieces, strict=True)
         ]
 
     def _make_final(self, segment: Segment, ended: bool) -> None:
         size = len(segment.words)
         self._final += size
-        del self._extras[:size]
+        left = size
+        while left:
+            row = self._rows.pop(0)
+            if rest := row.words[left:]:
+                self._rows.insert(0, replace(row, words=rest))
+            left -= len(row.words) - len(rest)
         self._interrupted = {
             speaker: (start, since + size)
             for speaker, (start, since) in self._interrupted.items()
@@ -154,6 +164,11 @@ class Stream:
         }
         if not ended:
             self._interrupted[segment.speaker] = segment, 0
+
+
+def _going_on(start: Segment, rest: Segment) -> Segment:
+    label = {key: getattr(start, key) for key in ("act", "act_name", "act_group", "confidence")}
+    return replace(rest, resumed=True, **label)
 
 
 def _stops(ends: Sequence[bool]) -> list[int]:

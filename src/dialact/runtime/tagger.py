@@ -7,12 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 
-from dialact.bundle.bundled import BUNDLED, bundled_with, find_model, stand_in
+from dialact.bundle.bundled import bundled_with, find_model, reachable
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
-from dialact.runtime.carry import carry
 from dialact.runtime.checked import with_checked
-from dialact.runtime.models import Labeller, labellers
+from dialact.runtime.models import Labeller, load_model
 from dialact.runtime.stream import Stream
 
 _MOST_DEFAULT_THREADS = 8
@@ -45,9 +44,8 @@ class Tagger:
         if threads is not None and threads < 1:
             raise DialactError(f"threads is {threads}, but must be at least 1")
         self._threads = threads or default_threads()
-        self._predictors = labellers(find_model(model))
-        self._choice = model
-        self._labellers_in = cache(labellers)
+        self._choice, self._load = model, cache(load_model)
+        self._predictors = self._load(find_model(model))
 
     @property
     def tagsets(self) -> tuple[str, ...]:
@@ -114,13 +112,12 @@ class Tagger:
     def _labeller(self, tagset: str | None) -> Labeller:
         if tagset is None or tagset in self._predictors:
             return self._predictors[tagset or self.tagsets[0]]
-        if folder := stand_in(self._choice, tagset):
-            return self._labellers_in(folder)[tagset]
+        if tagset in (heads := self._load(find_model(self._choice, tagset))):
+            return heads[tagset]
         owner = bundled_with(tagset)
-        others = (name for own in BUNDLED.values() for name in own if stand_in(self._choice, name))
         raise DialactError(
             f"unknown tag set {tagset!r} for this model. "
-            f"Choose from {', '.join(dict.fromkeys((*self.tagsets, *others)))}."
+            f"Choose from {', '.join(reachable(self._choice))}."
             + (f" The bundled model {owner} has it: give --model {owner}." if owner else "")
         )
 
@@ -138,8 +135,8 @@ class Tagger:
         pending: deque[Future[Conversation]] = deque()
 
         def tag(given: Conversation) -> Conversation:
-            found = carry(given, predict(given, keep_segments))
-            return found if ignore_checked else with_checked(given, found, predictor)
+            found = predict(given, keep_segments)
+            return found if ignore_checked else with_checked(given, found, predictor.acts)
 
         try:
             for conversation in conversations:

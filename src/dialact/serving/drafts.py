@@ -37,17 +37,18 @@ class Opener:
         if chosen not in heads:
             raise DialactError(f"the model has no tag set {chosen!r:.40}. Reload the page.")
         offered = [codebook.of_head(name, heads[name]) for name in (chosen, *heads)]
-        tagset = codebook.of_rows(transcript.rows, offered)
+        tagset = codebook.of_conversations(transcript, offered)
         proposer = Proposer(
             find_model(self.model, tagset.name), tagset, keep_segments, self.threads
         )
         conversations = []
         for conversation in transcript:
             text, spans = vars(Text.of(conversation)), proposer.start(conversation)
-            conversations.append({"name": conversation.id, "text": text, "proposed": spans})
+            about = {"name": conversation.id, "model": proposer.folder.resolve().name}
+            conversations.append(about | {"text": text, "proposed": spans})
             self.words.inc(len(conversation.words))
         notes = list(map(without_flags, transcript.warnings))
-        if codebook.acts_of(transcript.rows):
+        if transcript.acts:
             notes.append(f"The acts in {upload.name} were kept.")
         return {"tagset": asdict(tagset), "conversations": conversations, "notes": notes}
 
@@ -73,13 +74,20 @@ class Draft:
     proposed: list[Span]
     spans: list[Span]
     tagset: TagSet
+    model: str | None = None
 
     def records(self) -> dict[str, object]:
         text = self.text
         words = text.words.count(" ") + 1
         whole = all(covers(s, words) for s in (self.spans, self.proposed, text.row_spans()))
-        if not whole or len(text.times) not in (0, words):
+        if (
+            not whole
+            or not set(text.mid_message) <= set(range(len(text.rows)))
+            or len(text.times) not in (0, words)
+        ):
             raise DialactError(_DAMAGED)
-        conversation = labelled(self.name, text, self.spans, self.proposed, self.tagset)
+        conversation = labelled(
+            self.name, text, self.spans, self.proposed, self.tagset, None, self.model
+        )
         notes = [is_note(segment.words) for segment in conversation]
         return {"lines": "".join(map(line_of, conversation.records())), "notes": notes}

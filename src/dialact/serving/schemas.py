@@ -40,6 +40,7 @@ class Word(BaseModel):
     text: str
     start: float | None
     end: float | None
+    estimated: bool
 
 
 class Segment(BaseModel):
@@ -53,7 +54,14 @@ class Segment(BaseModel):
     end: float | None
     resumed: bool
     act_group: str | None
+    start_estimated: bool | None = None
+    end_estimated: bool | None = None
     words: list[Word] | None = None
+    tagset: str
+    tagged_with: str = Field(description="The model's name")
+    ends_message: bool | None = Field(None, description="Only in a chat")
+    word_times: list[tuple[float | None, float | None]] | None = None
+    word_estimates: str | None = None
 
 
 class Segments(BaseModel):

@@ -48,12 +48,6 @@ class Work:
             keep_segments=settings.keep_segments,
             ignore_checked=getattr(settings, "ignore_checked", False),
         ):
-            for record, segment in zip(tagged.records(), tagged, strict=True):
-                if settings.words:
-                    record["words"] = [
-                        {"text": word.text, "start": word.start, "end": word.end}
-                        for word in segment.words
-                    ]
-                records.append(record)
+            records += tagged.records(words=settings.words)
             self.words.inc(len(tagged.words))
         return records

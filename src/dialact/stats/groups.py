@@ -1,4 +1,4 @@
-"""Means over conversations and their differences, with t intervals. It needs the stats extra.
+"""Means over conversations and their differences, with t intervals.
 
 Every array has conversations along its last axis, and NaN for those that lack the value. An
 estimate is a sum of means, whose variance allows for a conversation being in several of them.

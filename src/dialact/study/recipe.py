@@ -11,7 +11,7 @@ from typing import Any
 from dialact.core.errors import DialactError
 from dialact.study.store import label
 from dialact.training.architectures import KEYS, read_toml, resolve
-from dialact.training.settings import RENAMED, Settings
+from dialact.training.settings import Settings
 
 SHIPPED = Path(__file__).with_name("recipes")
 
@@ -145,10 +145,7 @@ def _with_columns(cases: list[Case], merge: bool) -> list[Case]:
         raise DialactError("grid has no tables")
     keys = sorted({key: 0 for case in cases for key in case.varied}, key=lambda key: key != "data")
     # What a grid leaves out has its default there.
-    filled = [
-        {k: c.varied.get(k, getattr(c.settings(0), RENAMED.get(k, k), "")) for k in keys}
-        for c in cases
-    ]
+    filled = [{k: c.varied.get(k, getattr(c.settings(0), k, "")) for k in keys} for c in cases]
 
     def distinct(keys: list[str]) -> int:
         return len({repr([values[key] for key in keys]) for values in filled})

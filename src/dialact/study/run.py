@@ -1,12 +1,10 @@
 """Runs a recipe: checks every case, skips the finished runs, and stores the others as they end."""
 
-import hashlib
-import json
 import shutil
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +18,7 @@ from dialact.core.files import atomic_text, remove_leftovers
 from dialact.formats import jsonl
 from dialact.formats.markup import printable
 from dialact.runtime.tagger import cores
+from dialact.study.names import run_name
 from dialact.study.recipe import Case, Recipe
 from dialact.study.search import suggest
 from dialact.study.store import ABOUT, PREDICTIONS, REFERENCE, Row, Store, label
@@ -27,7 +26,6 @@ from dialact.study.work import WORK, Corpus, Run, loaded, work
 from dialact.training.data import Dataset, digest
 from dialact.training.loop import say
 from dialact.training.run import make_job
-from dialact.training.settings import RENAMED, Settings
 
 # Only these can be wrong in a way that shows once files are opened.
 _NEED_FILES = (
@@ -108,7 +106,7 @@ class _Study:
             name: digest([dataset, replace(dataset, train=[], val=dataset.test)])
             for name, dataset in data.items()
         }
-        known = Store.open(folder).rows if (folder / ABOUT).exists() else {}
+        self.known = Store.open(folder).rows if (folder / ABOUT).exists() else {}
         self.store = Store(folder, recipe.title, recipe.compare, recipe.tags, list(recipe.space))
         self.store.metric, self.store.analyse = recipe.metric, recipe.analyse
         self.store.corpora = [_described(corpora[name].path.name, data[name]) for name in data]
@@ -126,7 +124,7 @@ class _Study:
             raise DialactError("two cases of the recipe come to the same settings. Remove one.")
         self.store.planned = len(self.plan)
         self.store.rows = {
-            n: replace(row, varied=None) for n, row in known.items() if not row.error
+            n: replace(row, varied=None) for n, row in self.known.items() if not row.error
         }
         for name, (case, _, trial) in zip(self.order, self.plan, strict=True):
             if row := self.store.rows.get(name):
@@ -215,11 +213,5 @@ class _Study:
         return case.varied | (searched if trial else {})
 
     def _name(self, case: Case, seed: int, trial: int) -> str:
-        """Settings at their class's default don't count, so a release may add new ones."""
-        settings: Settings = case.settings(seed)
-        default, first_names = asdict(type(settings)()), {new: old for old, new in RENAMED.items()}
-        facts = {first_names.get(k, k): v for k, v in asdict(settings).items() if v != default[k]}
-        facts.pop("checkpoint_seconds", None)
         search = [trial, self.recipe.space] if trial else []
-        text = json.dumps([self.digests[case.data], facts, *search], sort_keys=True)
-        return hashlib.sha256(text.encode()).hexdigest()[:12]
+        return run_name(self.digests[case.data], case.settings(seed), search, self.known)

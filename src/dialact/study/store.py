@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from dialact.core.errors import DialactError
 from dialact.core.files import atomic_text
 from dialact.core.version import __version__
@@ -26,7 +28,7 @@ class Row:
     varied: dict[str, Any] | None  # None once the recipe no longer has this run
     seed: int
     error: str = ""
-    scores: dict[str, float] = field(default_factory=dict)
+    scores: dict[str, int | float] = field(default_factory=dict)
     tags: dict[str, float] = field(default_factory=dict)  # F1 on test data, or else validation data
     seconds: float = 0.0
     cpu_seconds: float = 0.0
@@ -64,7 +66,7 @@ class Store:
             for number, line in enumerate((folder / ROWS).read_bytes().splitlines(), 1):
                 place = f"{folder / ROWS}, line {number}"
                 if line.strip():
-                    row = Row(**json.loads(line))
+                    row = msgspec.convert(json.loads(line), Row)
                     store.rows[row.run] = row
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise DialactError(f"{place} is damaged ({error}). Restore it, or delete it.") from None

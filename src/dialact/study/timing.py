@@ -10,7 +10,7 @@ from dialact.core.errors import DialactError
 from dialact.core.files import atomic_text
 from dialact.report import plots
 from dialact.report.document import Document, Heading, Picture, table
-from dialact.runtime.models import labellers
+from dialact.runtime.models import load_model
 from dialact.runtime.predict import Predictor
 from dialact.text.windows import Windows
 
@@ -57,7 +57,7 @@ def write_timing(conversation: Conversation, models: Sequence[Path], folder: Pat
 
 
 def _predictor(model: Path) -> Predictor:
-    predictor = next(iter(labellers(model).values()))
+    predictor = next(iter(load_model(model).values()))
     if not isinstance(predictor, Predictor):
         raise DialactError(f"{model} labels single sentences, so it has no windows to time")
     return predictor

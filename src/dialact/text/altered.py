@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby, islice
 
-from dialact.core.conversation import Conversation, Word
+from dialact.core.conversation import Conversation
+from dialact.core.words import Word, join_texts
 from dialact.text.conditions import rewritten, uninterrupted
 from dialact.text.heard import heard
 
@@ -66,7 +67,7 @@ def recognised(conversation: Conversation, seed: object) -> Conversation:
 def without_speakers(conversation: Conversation, seed: object) -> Conversation:
     """One long turn, in which each piece of an interrupted act is an act of its own."""
     segments = (
-        replace(s, words=tuple(word._replace(speaker="") for word in s.words), resumed=False)
+        replace(s, words=tuple(replace(word, speaker="") for word in s.words), resumed=False)
         for s in conversation
     )
     return replace(conversation, segments=tuple(segments))
@@ -124,7 +125,7 @@ def texted(conversation: Conversation, seed: object) -> Conversation:
         return chance.choice([match[0], *_SLANG[match[0].lower()].split()])
 
     def message(texts: list[str]) -> list[str]:
-        text = _PHRASES.sub(shortened, " ".join(texts))
+        text = _PHRASES.sub(shortened, join_texts(texts))
         if chance.random() < 0.4:
             text = text.rstrip(".") or text
         if chance.random() < 0.08:
@@ -195,7 +196,7 @@ def _by_turn(
         turn = list(group)
         for number, word in enumerate(turn):
             text = respell(word, words[-1] if number else None, number == len(turn) - 1)
-            words.append(word._replace(text=text))
+            words.append(replace(word, text=text))
     fresh = iter(words)
     segments = (replace(s, words=tuple(islice(fresh, len(s.words)))) for s in conversation)
     return replace(conversation, segments=tuple(segments))

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from dialact.core.conversation import Conversation, Segment, Word
+from dialact.core.conversation import Conversation, Segment
+from dialact.core.words import Word
 
 
 class Piece(NamedTuple):

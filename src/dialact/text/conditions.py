@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 
-from dialact.core.conversation import Conversation, Segment, Word
+from dialact.core.conversation import Conversation, Segment
+from dialact.core.words import Word, split_text
 from dialact.text.coding import given_pieces
 
 _PUNCTUATION = re.compile(r"[^\w'<>-]|_")
@@ -35,7 +36,9 @@ def whole_turns(conversation: Conversation) -> Conversation:
 
 
 def untimed(conversation: Conversation) -> Conversation:
-    segments = (replace(s, words=tuple(Word(*w[:2]) for w in s.words)) for s in conversation)
+    segments = (
+        replace(s, words=tuple(Word(w.text, w.speaker) for w in s.words)) for s in conversation
+    )
     return replace(conversation, segments=tuple(segments))
 
 
@@ -80,9 +83,9 @@ def rewritten(
     for piece, segment in zip(given_pieces(conversation), conversation, strict=True):
         texts = rewrite([word.text for word in segment.words])
         words = tuple(
-            word if text == word.text else word._replace(text=text)
+            word if text == word.text else replace(word, text=text)
             for word, spelling in zip(segment.words, texts, strict=True)
-            for text in spelling.split()
+            for text in split_text(spelling)
         )
         if words:
             start_lost = piece.resumed and piece.chain not in started
@@ -90,4 +93,4 @@ def rewritten(
                 replace(segment, words=words, resumed=segment.resumed and not start_lost)
             )
             started.add(piece.chain)
-    return Conversation(conversation.id, tuple(segments))
+    return replace(conversation, segments=tuple(segments))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from dialact.core.words import Word
+from dialact.core.words import Word, text_of
 
 SOUND = re.compile(
     r"\b(?:laugh|chuckl|giggl|applau|music|sigh|cough|inaudibl|unintelligibl|unclear|crosstalk"
@@ -25,7 +25,7 @@ def is_note(words: Sequence[Word], angled: bool = True) -> bool:
     """
     if words[0].text[0] not in _OPENERS[: 2 + angled] or len(words) > _LONGEST:
         return False
-    text = " ".join(word.text for word in words)
+    text = text_of(words)
     return not _BRACKETED.sub(lambda match: "" if _was_not_said(match) else match[0], text)
 
 

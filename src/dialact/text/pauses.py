@@ -6,7 +6,7 @@ from math import isfinite
 
 import numpy as np
 
-from dialact.core.conversation import Word
+from dialact.core.words import Word
 from dialact.text.tokens import Floats
 
 # For a pause up to each of these seconds, and for a longer one: the log of how much more often it

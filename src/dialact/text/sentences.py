@@ -8,6 +8,7 @@ import numpy as np
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
 from dialact.core.conversation import Conversation
+from dialact.core.words import join_texts
 from dialact.text.coding import Piece, given_pieces
 from dialact.text.tokens import Ints
 
@@ -35,7 +36,7 @@ def sentences(conversation: Conversation) -> tuple[list[str], list[Piece]]:
     parts: dict[int, list[str]] = {}
     for piece, segment in zip(pieces, conversation, strict=True):
         parts.setdefault(piece.chain, []).append(segment.text)
-    texts = [" ".join(part).encode(errors="replace").decode() for part in parts.values()]
+    texts = [join_texts(part).encode(errors="replace").decode() for part in parts.values()]
     return texts, pieces
 
 

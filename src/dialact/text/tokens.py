@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from dialact.core.conversation import Word
+from dialact.core.words import Word
 from dialact.text.normalise import MARKS, Style, normalise, written
 
 Ints = NDArray[np.int32]

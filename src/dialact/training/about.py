@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from dialact.bundle.credits import UNSTATED, Credit, encoder_credit
+from dialact.bundle.credits import UNSTATED, Credit, credits_in, encoder_credit
 from dialact.core.errors import DialactError
 from dialact.corpora.prepare import ABOUT
 
@@ -40,7 +40,7 @@ def read_about(folder: Path) -> About:
         return About()
     try:
         given = json.loads(path.read_bytes())
-        credits = tuple(map(Credit.parse, given.get("sources", ())))
+        credits = credits_in(given.get("sources", ()))
         if not credits and given.keys() & {"credit", "terms"}:
             credit, terms = (str(given.get(key, UNSTATED)) for key in ("credit", "terms"))
             credits = (Credit.from_terms(credit, terms),)

@@ -3,17 +3,18 @@
 import math
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+import msgspec
 
 from dialact.bundle.bundled import BUNDLED, find_model
 from dialact.bundle.manifest import MANIFEST, Joint, read_manifest
 from dialact.core.errors import DialactError
 from dialact.text.windows import FRAME
 from dialact.training.settings import (
-    RENAMED,
     AdaptedSettings,
     BigruSettings,
     LanguageSettings,
@@ -156,8 +157,14 @@ ARCHITECTURES = {
 }
 
 _NEED_A_FRESH_BASE = {"defaults", "coding", "window", "pretrained", "whole_words", "revision"}
+_EXAMPLES = {
+    "data": '[["swda"], ["maptask"]]',
+    "alterations": '["typed"]',
+    "mix": "{ calls = 1, chats = 0.5 }",
+    "unlabelled": "{ calls = 500_000 }",
+}
 
-KEYS = {"defaults", *RENAMED, *(key for a in ARCHITECTURES.values() for key in vars(a.kind()))}
+KEYS = {"defaults", *(key for a in ARCHITECTURES.values() for key in vars(a.kind()))}
 
 
 def for_own_data(given: Mapping[str, Any]) -> str:
@@ -170,7 +177,7 @@ def for_own_data(given: Mapping[str, Any]) -> str:
 
 def resolve(given: Mapping[str, Any]) -> Settings:
     """An architecture's defaults, overridden by the given settings."""
-    rest = {RENAMED.get(key, key): value for key, value in given.items()}
+    rest = dict(given)
     name, defaults = rest.setdefault("architecture", "transformer"), rest.pop("defaults", "ours")
     if not isinstance(name, str) or name not in ARCHITECTURES:
         names = ", ".join(known for known in ARCHITECTURES if not known.endswith("-attn"))
@@ -178,7 +185,8 @@ def resolve(given: Mapping[str, Any]) -> Settings:
     if defaults not in ("ours", "paper"):
         raise DialactError(f"defaults is {defaults!r}. Choose from ours, paper.")
     architecture = ARCHITECTURES[name]
-    known = vars(architecture.kind())
+    hints = get_type_hints(architecture.kind, include_extras=True)
+    known = {own.name: hints[own.name] for own in fields(architecture.kind)}
     values = architecture.ours | (architecture.papers if defaults == "paper" else {})
     for key, value in rest.items():
         if key not in known:
@@ -217,34 +225,14 @@ def _unknown(key: str, architecture: str, known: list[str]) -> str:
     return f"unknown setting {key!r}. Choose from {', '.join(known)}."
 
 
-def _checked(key: str, value: object, default: object) -> Any:
-    if key == "data":
-        if isinstance(value, list) and all(
-            group and isinstance(group, list) and all(isinstance(name, str) for name in group)
-            for group in value
-        ):
-            return tuple(tuple(group) for group in value)
-        raise DialactError('data must be lists of folder names, such as [["swda"], ["maptask"]]')
-    if key == "alterations":
-        if isinstance(value, list) and all(isinstance(name, str) for name in value):
-            return tuple(value)
-        raise DialactError('alterations must be a list of names, such as ["typed"]')
-    if key in ("mix", "unlabelled"):
-        return _amounts(key, value)
-    kind: Any = type(default)
-    if type(value) is not kind and (kind, type(value)) != (float, int):
-        raise DialactError(f"{key} is {value!r}, but must be a value like {default!r}")
-    return kind(value)
-
-
-def _amounts(key: str, value: Any) -> tuple[tuple[str, float], ...]:
-    """From a table, or from its pairs as a manifest holds them."""
+def _checked(key: str, value: object, kind: Any) -> Any:
+    """A table of amounts becomes its pairs, as a manifest holds them."""
     try:
-        pairs = tuple((str(name), float(amount)) for name, amount in dict(value).items())
-        if all(0 < amount < (1e3 if key == "mix" else 1e12) for _, amount in pairs):
-            return pairs
-    except (TypeError, ValueError):
-        pass
-    example = "{ calls = 1, chats = 0.5 }" if key == "mix" else "{ calls = 500_000 }"
-    limit = " and below 1,000" * (key == "mix")
-    raise DialactError(f"{key} must give folders numbers above 0{limit}, such as {example}")
+        return msgspec.convert([*value.items()] if isinstance(value, dict) else value, kind)
+    except msgspec.ValidationError as error:
+        if get_origin(kind) is Literal:
+            problem = f"Choose from {', '.join(get_args(kind))}"
+        else:
+            problem = str(error).partition(" - at ")[0].replace("`", "")
+        example = f", as in {key} = {_EXAMPLES[key]}" if key in _EXAMPLES else ""
+        raise DialactError(f"{key} is {value!r:.80}. {problem}{example}.") from None

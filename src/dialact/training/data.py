@@ -3,6 +3,7 @@
 import hashlib
 import json
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
@@ -13,12 +14,11 @@ from dialact.bundle.manifest import Head
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError, warn
 from dialact.core.spelling import respelled
-from dialact.core.tagsets import TAGSETS, OneTagSet, get_tagset, tagset_of
+from dialact.core.tagsets import CUSTOM, TAGSETS, UNCHECKED, OneTagSet, get_tagset, holds
 from dialact.corpora.splits import read_splits
 from dialact.formats.source import Options
 from dialact.formats.structured.convokit import UTTERANCES
-from dialact.metrics.counts import UNCHECKED
-from dialact.review.labels import is_checked, read_labels
+from dialact.review.labels import read_labels
 from dialact.review.schema import workspace_at
 from dialact.text.conditions import FORMS, lower, single_tag
 from dialact.text.normalise import Style
@@ -65,7 +65,7 @@ class Dataset:
         self, conversations: list[Conversation], settings: JointSettings
     ) -> dict[str, list[Conversation]]:
         """The conversations as they are, and in lower case if this head also trains on that."""
-        versions = {settings.text: conversations}
+        versions: dict[str, list[Conversation]] = {settings.text: conversations}
         if settings.lower and (self.style.cased or self.style.marks):
             versions["lower"] = [lower(conversation) for conversation in conversations]
         return versions
@@ -173,7 +173,10 @@ def _apart_if_sorted(conversation: Conversation) -> list[Conversation]:
     if not sorted_by_tag(conversation) or is_partial([conversation]):
         return [conversation]
     warn(f"the rows of {conversation.id!r:.60} are sorted by tag, so each is read on its own.")
-    return [Conversation(f"{conversation.id}/{i}", (s,)) for i, s in enumerate(conversation, 1)]
+    return [
+        replace(conversation, id=f"{conversation.id}/{i}", segments=(s,))
+        for i, s in enumerate(conversation, 1)
+    ]
 
 
 def _load(folder: Path, reading: Options | None) -> Dataset:
@@ -195,10 +198,10 @@ def make_dataset(
     train, val, test = ([respelled(c, usual) for c in split] for split in (train, val, test))
     train, one = without_copies(train, [*val, *test]), OneTagSet()
     for conversation in () if about.tagset else (*train, *val, *test):
-        one.add(labels([conversation]), f"conversation {conversation.id!r:.60}")
+        one.add(conversation, f"conversation {conversation.id!r:.60}")
     acts = {segment.act or "" for segment in labels(train)}
     check({"training": train, "validation": val, "test": test})
-    tagset = about.tagset or _stated_name(train) or _name_for(acts)
+    tagset = about.tagset or _name_for(train, acts)
     names, groups = _names(train), _groups([*train, *val])
     if tagset in TAGSETS:
         names, groups = get_tagset(tagset).names | names, get_tagset(tagset).groups | groups
@@ -207,18 +210,16 @@ def make_dataset(
     return Dataset(tagset, names, _style(train), train, val, test, about.credits, groups)
 
 
-def _stated_name(train: list[Conversation]) -> str | None:
-    """The tag set that reviewed records name."""
-    names = {str(s.extra.get("tagset") or "") for s in labels(train) if is_checked(s)} - {""}
-    return names.pop() if len(names) == 1 else None
-
-
-def _name_for(acts: set[str]) -> str:
+def _name_for(train: list[Conversation], acts: set[str]) -> str:
     """Plain words such as `statement` and `yes` are as likely to be a codebook of one's own."""
-    known = tagset_of(acts)
-    if not known or (known.name == "general" and not any("_" in act for act in acts)):
-        return "custom"
-    return known.name
+    stated = {c.stated_tagset for c in train} - {None, CUSTOM}
+    guessed = Counter(c.tagset for c in train if c.tagset_guessed and holds(c.tagset, acts))
+    if len(stated) == 1 and (name := stated.pop()) and (name not in TAGSETS or holds(name, acts)):
+        return name
+    if any(c.stated_tagset for c in train) or not guessed:
+        return CUSTOM
+    [(name, _)] = guessed.most_common(1)
+    return CUSTOM if name == "general" and not any("_" in act for act in acts) else str(name)
 
 
 def _groups(conversations: list[Conversation]) -> dict[str, str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
+from dialact.core.words import text_of
 from dialact.corpora.prepare import UNLABELLED
 from dialact.formats.source import Options
 from dialact.formats.transcript import open_transcript
@@ -91,4 +92,4 @@ def _named(folder: str, conversation: Conversation) -> Conversation:
 
 
 def _spelled(conversation: Conversation) -> str:
-    return " ".join(segment.text for segment in conversation)
+    return text_of(conversation.words)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate, groupby
 
 from dialact.core.conversation import POSSIBLE, Conversation, Segment
-from dialact.metrics.counts import UNCHECKED
+from dialact.core.tagsets import UNCHECKED
 
 IGNORED = -100  # in place of an act's column; torch's losses skip it
 

@@ -1,65 +1,25 @@
 """What a training run may vary. Each field is a key of a recipe; docs/training.md explains them."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
+
+from msgspec import Meta
 
 from dialact.core.errors import DialactError
 from dialact.text.altered import ALTERED
-from dialact.text.conditions import FORMS
 
-_RANGES = {
-    "epochs": (1, 10_000),
-    "seed": (0, 2**31),
-    "window": (16, 65_536),
-    "batch": (1, 65_536),
-    "learning_rate": (1e-9, 1),
-    "head_rate": (1e-3, 1000),
-    "weight_decay": (0, 1),
-    "clip": (0, 1000),
-    "warm_up": (0, 0.9),
-    "decay_epochs": (0, 10_000),
-    "validate_every": (0, 2**31),
-    "lower": (0, 1),
-    "without_dashes": (0, 1),
-    "given_segments": (0, 1),
-    "altered": (0, 1),
-    "masked": (0, 0.9),
-    "guess_weight": (0, 100),
-    "boundary_weight": (0, 100),
-    "whole_words": (0, 100_000),
-    "validation_words": (1, 2**31),
-    "checkpoint_seconds": (0, 2**31),
-    "teacher_weight": (0, 1),
-    "keep_layers": (0, 1000),
-    "keep_units": (0, 65_536),
-    "pause_weight": (0, 10),
-    "overlap": (0, 0.9),
-    "threshold": (0.01, 0.99),
-    "vocabulary": (5, 10**7),
-    "length": (3, 4096),
-    "dimension": (0, 8192),
-    "spread": (0, 10),
-    "units": (2, 8192),
-    "layers": (1, 8),
-    "dense": (1, 8192),
-    "dropout": (0, 0.95),
-    "weight_dropout": (0, 0.95),
-    "attention_span": (1, 65_536),
-}
-_CHOICES = {
-    "optimiser": ("adamw", "adam", "adagrad", "rmsprop"),
-    "schedule": ("linear", "constant", "plateau"),
-    "attention": ("none", "additive", "multiplicative"),
-    "pooling": ("max", "mean"),
-    "context": ("dialogue", "turn"),
-    "coding": ("pooled", "tags"),
-    "text": tuple(FORMS),
-    "boundaries": ("auto", "data", "base"),
-    "matmul_precision": ("float", "int8"),
-    "freeze": ("nothing", "embeddings", "all"),
-}
-# Each setting's old spelling, which recipes and stored models may still use.
-RENAMED = {"products": "matmul_precision"}
+Share = Annotated[float, Meta(ge=0, le=1)]
+Most = Annotated[float, Meta(ge=0, le=0.9)]
+Dropout = Annotated[float, Meta(ge=0, le=0.95)]
+Weight = Annotated[float, Meta(ge=0, le=100)]
+Count = Annotated[int, Meta(ge=0, le=2**31)]
+Size = Annotated[int, Meta(ge=1, le=65_536)]
+Units = Annotated[int, Meta(ge=2, le=8192)]
+Words = Annotated[int, Meta(ge=5, le=10**7)]
+Length = Annotated[int, Meta(ge=3, le=4096)]
+Optimiser = Literal["adamw", "adam", "adagrad", "rmsprop"]
+Freeze = Literal["nothing", "embeddings", "all"]
+
 # These leave the weights as they are, so a run can resume after they change.
 _APART_FROM_WEIGHTS = (
     "checkpoint_seconds",
@@ -78,30 +38,27 @@ class Settings:
     criteria: ClassVar[tuple[str, ...]]  # the validation scores that `select` may name
 
     architecture: str = "transformer"
-    epochs: int = 4
-    seed: int = 42
-    batch: int = 16
-    optimiser: str = "adamw"
-    learning_rate: float = 2e-4
-    head_rate: float = 5.0
-    weight_decay: float = 0.01
-    clip: float = 1.0
-    schedule: str = "linear"
-    warm_up: float = 0.05
-    decay_epochs: int = 0
-    validate_every: int = 0
+    epochs: Annotated[int, Meta(ge=1, le=10_000)] = 4
+    seed: Count = 42
+    batch: Size = 16
+    optimiser: Optimiser = "adamw"
+    learning_rate: Annotated[float, Meta(ge=1e-9, le=1)] = 2e-4
+    head_rate: Annotated[float, Meta(ge=1e-3, le=1000)] = 5.0
+    weight_decay: Share = 0.01
+    clip: Annotated[float, Meta(ge=0, le=1000)] = 1.0
+    schedule: Literal["linear", "constant", "plateau"] = "linear"
+    warm_up: Most = 0.05
+    decay_epochs: Count = 0
+    validate_every: Count = 0
     select: str = "der"
-    checkpoint_seconds: int = 120
+    checkpoint_seconds: Count = 120
     quantise: bool = True
 
     def __post_init__(self) -> None:
-        choices = _CHOICES | {"select": self.criteria}
-        for name, value in vars(self).items():
-            least, most = _RANGES.get(name, (None, None))
-            if least is not None and not least <= value <= most:
-                raise DialactError(f"{name} is {value}, but must be from {least} to {most}")
-            if name in choices and value not in choices[name]:
-                raise DialactError(f"{name} is {value!r}. Choose from {', '.join(choices[name])}.")
+        if self.select not in self.criteria:
+            raise DialactError(
+                f"select is {self.select!r}. Choose from {', '.join(self.criteria)}."
+            )
 
     def of_weights(self) -> dict[str, Any]:
         """The settings that the trained weights depend on."""
@@ -114,32 +71,32 @@ class JointSettings(Settings):
 
     criteria = ("der", "dser", "macro_f1", "last")
 
-    context: str = "dialogue"
-    coding: str = "pooled"
-    text: str = "original"
+    context: Literal["dialogue", "turn"] = "dialogue"
+    coding: Literal["pooled", "tags"] = "pooled"
+    text: Literal["original", "lower", "no-dashes"] = "original"
     single_tag: bool = False
-    window: int = 128
-    lower: float = 0.4
-    without_dashes: float = 0.4
-    altered: float = 0.0
+    window: Annotated[int, Meta(ge=16, le=65_536)] = 128
+    lower: Share = 0.4
+    without_dashes: Share = 0.4
+    altered: Share = 0.0
     alterations: tuple[str, ...] = ("recognised", "no-speakers", "typed")
-    given_segments: float = 0.1
-    masked: float = 0.0
-    guess_weight: float = 0.0
-    boundary_weight: float = 1.0
-    matmul_precision: str = "float"
+    given_segments: Share = 0.1
+    masked: Most = 0.0
+    guess_weight: Weight = 0.0
+    boundary_weight: Weight = 1.0
+    matmul_precision: Literal["float", "int8"] = "float"
     pack: bool = False
-    validation_words: int = 40_000
-    data: tuple[tuple[str, ...], ...] = ()
-    mix: tuple[tuple[str, float], ...] = ()
+    validation_words: Annotated[int, Meta(ge=1)] = 40_000
+    data: tuple[Annotated[tuple[str, ...], Meta(min_length=1)], ...] = ()
+    mix: tuple[tuple[str, Annotated[float, Meta(gt=0, lt=1000)]], ...] = ()
     teacher: str = ""
-    unlabelled: tuple[tuple[str, float], ...] = ()
-    teacher_weight: float = 0.0
-    keep_layers: int = 0
-    keep_units: int = 0
-    overlap: float = 0.25
-    threshold: float = 0.5
-    pause_weight: float = 0.0
+    unlabelled: tuple[tuple[str, Annotated[float, Meta(gt=0, lt=1e12)]], ...] = ()
+    teacher_weight: Share = 0.0
+    keep_layers: Count = 0
+    keep_units: Count = 0
+    overlap: Most = 0.25
+    threshold: Annotated[float, Meta(ge=0.01, le=0.99)] = 0.5
+    pause_weight: Annotated[float, Meta(ge=0, le=10)] = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -166,14 +123,14 @@ class TransformerSettings(JointSettings):
     base: str = "sentence-transformers/all-MiniLM-L6-v2"
     revision: str = ""  # of the base on the hub
     pretrained: bool = True
-    whole_words: int = 500
+    whole_words: Annotated[int, Meta(ge=0, le=100_000)] = 500
 
 
 @dataclass(frozen=True)
 class AdaptedSettings(JointSettings):
     base: str = ""  # a bundled model's name or a model folder, or else the default model
-    boundaries: str = "auto"
-    freeze: str = "embeddings"
+    boundaries: Literal["auto", "data", "base"] = "auto"
+    freeze: Freeze = "embeddings"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -183,7 +140,7 @@ class AdaptedSettings(JointSettings):
 
 @dataclass(frozen=True)
 class XlnetSettings(TransformerSettings):
-    overlap: float = 0.0
+    overlap: Most = 0.0
     memory: bool = True
 
     def __post_init__(self) -> None:
@@ -198,20 +155,15 @@ class XlnetSettings(TransformerSettings):
 
 @dataclass(frozen=True)
 class LongformerSettings(TransformerSettings):
-    attention_span: int = 256
+    attention_span: Size = 256
 
 
 @dataclass(frozen=True)
 class BigruSettings(JointSettings):
-    vocabulary: int = 10_000
-    dimension: int = 200
-    units: int = 100
-    weight_dropout: float = 0.5
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not self.dimension:
-            raise DialactError("dimension is 0, but bigru needs at least 1")
+    vocabulary: Words = 10_000
+    dimension: Annotated[int, Meta(ge=1, le=8192)] = 200
+    units: Units = 100
+    weight_dropout: Dropout = 0.5
 
 
 @dataclass(frozen=True)
@@ -220,20 +172,20 @@ class SentenceSettings(Settings):
 
     criteria = ("accuracy", "loss")
 
-    epochs: int = 5
-    batch: int = 32
-    optimiser: str = "adam"
-    learning_rate: float = 1e-3
-    head_rate: float = 1.0
-    weight_decay: float = 0.0
-    clip: float = 0.0
+    epochs: Annotated[int, Meta(ge=1, le=10_000)] = 5
+    batch: Size = 32
+    optimiser: Optimiser = "adam"
+    learning_rate: Annotated[float, Meta(ge=1e-9, le=1)] = 1e-3
+    head_rate: Annotated[float, Meta(ge=1e-3, le=1000)] = 1.0
+    weight_decay: Share = 0.0
+    clip: Annotated[float, Meta(ge=0, le=1000)] = 0.0
     select: str = "accuracy"
     quantise: bool = False
     cased: bool = False
     punctuation: bool = True
-    length: int = 40
-    dense: int = 128
-    dropout: float = 0.1
+    length: Length = 40
+    dense: Size = 128
+    dropout: Dropout = 0.1
     crf: bool = False
 
 
@@ -241,20 +193,20 @@ class SentenceSettings(Settings):
 class WordSettings(SentenceSettings):
     """A sentence model that learns from word vectors."""
 
-    vocabulary: int = 10_000
+    vocabulary: Words = 10_000
     vectors: str = "random"
-    dimension: int = 0
-    spread: float = 0.1
-    units: int = 64
-    attention: str = "none"
+    dimension: Annotated[int, Meta(ge=0, le=8192)] = 0
+    spread: Annotated[float, Meta(ge=0, le=10)] = 0.1
+    units: Units = 64
+    attention: Literal["none", "additive", "multiplicative"] = "none"
 
 
 @dataclass(frozen=True)
 class RecurrentSettings(WordSettings):
-    units: int = 256
-    layers: int = 1
+    units: Units = 256
+    layers: Annotated[int, Meta(ge=1, le=8)] = 1
     bidirectional: bool = False
-    pooling: str = "max"
+    pooling: Literal["max", "mean"] = "max"
 
 
 @dataclass(frozen=True)
@@ -262,7 +214,7 @@ class LanguageSettings(SentenceSettings):
     """A sentence model on a pretrained language model."""
 
     cased: bool = True
-    length: int = 128
-    dense: int = 256
+    length: Length = 128
+    dense: Size = 256
     base: str = ""
-    freeze: str = "all"
+    freeze: Freeze = "all"

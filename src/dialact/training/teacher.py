@@ -15,9 +15,9 @@ from dialact.bundle.manifest import fingerprint, read_manifest
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
 from dialact.core.files import staged
+from dialact.core.tagsets import UNCHECKED
 from dialact.corpora.download import cache, cache_key
-from dialact.metrics.counts import UNCHECKED
-from dialact.runtime.models import labellers
+from dialact.runtime.models import load_model
 from dialact.runtime.predict import END, Predictor, WordScores, pool
 from dialact.runtime.tagger import cores
 from dialact.text.coding import Piece, cut, encode, given_pieces
@@ -46,7 +46,7 @@ class Teacher:
         scores, pieces = self._scores([conversation]), given_pieces(conversation)
         chances, ends = share * _act_chances(scores, pieces), share * _end_chances(scores)
         ends[[tag is not None for tag in encode(conversation)]] += 1 - share
-        acts = np.array(list(self.predictor.names))
+        acts = np.array(list(self.predictor.acts.names))
         segments = (
             Taught(
                 segment.words,
@@ -73,7 +73,7 @@ class Teacher:
     def _scores(self, conversations: Sequence[Conversation]) -> WordScores:
         predictor = self.predictor
         said = [[(s.speaker, s.text) for s in c] for c in conversations]
-        key = cache_key(self._fingerprint, list(predictor.names), said)
+        key = cache_key(self._fingerprint, list(predictor.acts.names), said)
         if not (path := cache() / "taught" / f"{key}.npy").exists():
             with ThreadPoolExecutor(cores()) as threads, ThreadPoolExecutor(cores()) as feeders:
                 score = replace(predictor, map=threads.map).scores
@@ -85,7 +85,7 @@ class Teacher:
         return scores
 
     def _taught(self, conversation: Conversation, scores: WordScores) -> Conversation:
-        words, acts = conversation.words, list(self.predictor.names)
+        words, acts = conversation.words, list(self.predictor.acts.names)
         pieces = cut(words, self.predictor.ends(words, scores, ()))
         chances, ends = _act_chances(scores, pieces), _end_chances(scores)
         segments = (
@@ -102,23 +102,23 @@ class Teacher:
 
 
 def teacher_of(model: str, tagset: str) -> Teacher:
-    head = labellers(folder := find_model(model))[tagset]
+    head = load_model(folder := find_model(model))[tagset]
     assert isinstance(head, Predictor)
     return Teacher(head, fingerprint(folder))
 
 
 def teachers_for(datasets: Sequence[Dataset], model: str) -> list[Teacher | None]:
     """For each dataset, the model's head for its tag set, if it has one. Some dataset must."""
-    heads = labellers(folder := find_model(model))
+    heads = load_model(folder := find_model(model))
     teachers: list[Teacher | None] = []
     for dataset in datasets:
         head = heads.get(dataset.tagset)
         if type(head) is not Predictor:
             teachers.append(None)
-        elif list(head.names) == list(dataset.names):
+        elif list(head.acts.names) == list(dataset.names):
             teachers.append(Teacher(head, fingerprint(folder)))
         else:
-            differing = ", ".join(sorted(head.names.keys() ^ dataset.names.keys()))
+            differing = ", ".join(sorted(head.acts.names.keys() ^ dataset.names.keys()))
             raise DialactError(f"the teacher and the labelled data differ in the acts {differing}")
     if not any(teachers):
         raise DialactError(

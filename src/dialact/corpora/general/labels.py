@@ -8,8 +8,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from dialact.core.conversation import Conversation, Segment, Word, split_words
+from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
+from dialact.core.words import Word, split_words, text_of
 
 FOLDER = Path(__file__).parent
 # Each act by its two-letter code, from the guide's table.
@@ -53,7 +54,7 @@ class Labels(NamedTuple):
 
 
 def hash_of(words: Sequence[Word]) -> str:
-    text = " ".join(word.text for word in words)
+    text = text_of(words)
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from dialact.bundle.credits import Credit
+from dialact.core.words import join_texts, split_text
 from dialact.corpora import ami, duran
 from dialact.corpora.catalogue import CORPORA, SPLITS, github
 from dialact.corpora.files import CorpusFiles
@@ -64,8 +65,8 @@ def _primock57(source: CorpusFiles) -> Iterator[Recording]:
     for name, grid in _files(source, r"transcripts/\w+\.TextGrid"):
         stem, _, speaker = name.removesuffix(".TextGrid").rpartition("_")
         for start, text in _INTERVAL.findall(grid):
-            words = re.sub(r"<[^>]*>", "", text.replace('""', '"')).split()
-            said = " ".join(word for word in words if any(map(str.isalnum, word)))
+            words = split_text(re.sub(r"<[^>]*>", "", text.replace('""', '"')))
+            said = join_texts(word for word in words if any(map(str.isalnum, word)))
             timed.setdefault(stem, []).append((float(start), speaker, said))
     for stem, intervals in timed.items():
         yield Recording(stem, [(speaker, text) for _, speaker, text in sorted(intervals)])

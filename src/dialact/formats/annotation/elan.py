@@ -34,7 +34,7 @@ def read(source: Source) -> Document:
     declaration = _DECLARATION.match(source.text)  # it may name an encoding that no longer holds
     xml = source.text[declaration.end() if declaration else 0 :].encode()
     refuse_entities(xml)
-    limits.XML.check(xml.count(b"<") + xml.count(b"="))
+    limits.check_xml(xml)
     with damaged("ELAN document"):
         tiers = _tiers(_parse(xml))
 

@@ -4,11 +4,12 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import accumulate
+from itertools import accumulate, starmap
 from operator import itemgetter
 from typing import TypeVar
 
 from dialact.core.errors import DialactError
+from dialact.core.words import Word, join_texts, split_text
 from dialact.formats import limits
 from dialact.formats.rows import Row, RowError, parse_row
 from dialact.formats.source import Document, Source
@@ -28,10 +29,10 @@ def read_stm(source: Source) -> Document:
         name, _, speaker, start, end, *words = fields
         if words and words[0].startswith("<") and words[0].endswith(">"):  # the scoring labels
             del words[0]
-        text = " ".join(words)
+        text = join_texts(words)
         for _ in range(8):  # alternations nest
             text = _ALTERNATION.sub(lambda match: f" {_first_choice(match[1])} ", text)
-        text = " ".join(filter(None, map(_word, text.split())))
+        text = join_texts(filter(None, map(_word, split_text(text))))
         record = {"conversation": name, "speaker": speaker, "text": text}
         return parse_row(number, record | {"start": _time(start), "end": _time(end)})
 
@@ -61,7 +62,7 @@ def read_ctm(source: Source) -> Document:
         words.sort(key=itemgetter(2))
         if turns:
             words = list(_with_speakers(words, turns.get((name, channel)) or turns[name, None]))
-        rows += limits.ROWS.listed(utterances(words, name))
+        rows += limits.ROWS.listed(utterances(starmap(Word, words), name))
         limits.ROWS.check(len(rows))
     return Document(by_time(rows))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from dialact.core.words import Word, join_texts, squeezed
 from dialact.formats import limits
 from dialact.formats.labels import Placed, with_label
 from dialact.formats.rows import UNKNOWN, Row, RowError
@@ -81,7 +82,7 @@ def _utterances(lines: list[str]) -> tuple[list[_Utterance], set[int]]:
         if line.startswith("@"):
             tier = "@"
         elif match := _TIER.match(line):
-            tier, line = " ".join(match[1].split()), line[match.end() :]
+            tier, line = squeezed(match[1]), line[match.end() :]
             if tier.startswith("*"):
                 utterances.append(_Utterance(i + 1, tier[1:].strip() or UNKNOWN))
                 limits.ROWS.check(len(utterances))
@@ -111,17 +112,11 @@ def _rows(utterance: _Utterance) -> Iterator[Row]:
     labels = iter(utterance.tiers.get(_ACTS, "").split(" || "))
     for speaker, words in said:
         if words:
-            text, times = " ".join(words), timed if len(timed) == len(words) else ()
-            row = Row(
-                utterance.line,
-                "",
-                speaker,
-                text,
-                start=start,
-                end=end,
-                times=times,
-                ref=utterance.last,
-            )
+            row = Row(utterance.line, "", speaker, join_texts(words), ref=utterance.last)
+            row = row._replace(start=start, end=end)
+            if len(timed) == len(words):
+                own = (Word(text, speaker, *span) for text, span in zip(words, timed, strict=True))
+                row = row._replace(timed=tuple(own))
             yield with_label(row, next(labels, None))
         timed = ()
 
@@ -131,7 +126,7 @@ def _on_one_clock(rows: Iterable[Row]) -> Iterator[Row]:
     latest = 0.0
     for row in rows:
         if row.start is not None and row.start < latest - _LONGEST_OVERLAP:
-            row = row._replace(start=None, end=None, times=())
+            row = row.without_times()
         latest = max(latest, row.start or 0)
         yield row
 

@@ -19,7 +19,6 @@ from dialact.formats.source import Document, Source
 _TOKEN = re.compile(
     r'"((?:[^"]++|"")*+)"|!.*|(?<![^\s=])(-?\d{1,15}(?:\.\d*+)?(?:[eE][-+]?\d{1,2})?)(?!\S)'
 )
-_INTERVALS = limits.Limit(limits.LINES.most, "intervals")
 _CHRONOLOGICAL = "Praat chronological TextGrid text file"
 
 
@@ -48,7 +47,7 @@ class _Tokens:
 
     def string(self) -> str:
         self._count += 1
-        _INTERVALS.check(self._count)
+        limits.LINES.check(self._count)
         return self._next(1, "text in quotes").replace('""', '"')
 
     def number(self) -> float:

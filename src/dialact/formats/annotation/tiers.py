@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
+from dialact.core.words import Word, count_words, join_texts, split_text, squeezed
 from dialact.formats import limits
 from dialact.formats.labels import Placed, checked, parse, place, spell
 from dialact.formats.rows import Part, Row
@@ -70,7 +71,7 @@ def tier_rows(tiers: Sequence[Tier], source: Source) -> list[Row]:
         )
         for t in tiers
     ]
-    limits.WORDS.check_words(" ".join(i.text for tier in tiers for i in tier.intervals))
+    limits.WORDS.check_words(join_texts(i.text for tier in tiers for i in tier.intervals))
     by_name = {tier.name: tier for tier in tiers}
     chosen = _named(tiers, source.options.tiers) if source.options.tiers else _choose(tiers, source)
     rows: list[Row] = []
@@ -81,10 +82,10 @@ def tier_rows(tiers: Sequence[Tier], source: Source) -> list[Row]:
         noted = by_name.get(tier.name + _NOTES)
         notes |= {(number, *i[:2]): i.text for i in noted.intervals} if noted else {}
         own = [
-            Row(0, "", speaker, text, start=i.start, end=max(i[:2]), ref=number, estimated=guesses)
+            Row(0, "", speaker, text, start=i.start, end=max(i[:2]), ref=number, estimates=guesses)
             for i in tier.intervals
             if (text := i.text if _LITERAL in notes.get((number, *i[:2]), "") else _spoken(i.text))
-            for guesses in [((True, True),) * len(text.split()) if type(i) is Guess else ()]
+            for guesses in ["b" * count_words(text) if type(i) is Guess else ""]
         ]
         for other in tiers:
             if other is not tier and _kind(other) == _WORDS and _speaker(other) == speaker:
@@ -104,7 +105,7 @@ def tier_rows(tiers: Sequence[Tier], source: Source) -> list[Row]:
 def act_tiers(placed: Sequence[Placed], tiers: Sequence[Tier]) -> list[Tier]:
     """The tiers to add to a file: for each that was read, its acts and their names."""
     segments: dict[int, list[Segment]] = {}
-    for row, parts, owners in _where_written(placed, tiers):
+    for row, parts, owners, *_ in _where_written(placed, tiers):
         for part, segment in zip(parts, owners, strict=True):
             if not part.continued or row.ref not in segments:
                 segments.setdefault(row.ref, []).append(segment)
@@ -128,9 +129,8 @@ def _where_written(placed: Sequence[Placed], tiers: Sequence[Tier]) -> Sequence[
     words = (word for row in rows for word in row.words())
     owners = (segment for item in placed for segment in item.segments)
     segments = {id(segment): segment for segment in owners}.values()
-    return list(
-        place(rows, (replace(s, words=tuple(islice(words, len(s.words)))) for s in segments))
-    )
+    moved = (replace(s, words=tuple(islice(words, len(s.words)))) for s in segments)
+    return list(place(rows, Conversation("", tuple(moved))))
 
 
 def _literal_only(tier: Tier) -> list[Interval]:
@@ -207,11 +207,11 @@ def _kind_of_word(word: str) -> int | None:
 
 def _speaker(tier: Tier) -> str:
     if tier.speaker is not None:
-        return " ".join(tier.speaker.split())
+        return squeezed(tier.speaker)
     if _kind(tier) == _UNSTATED:
-        return " ".join(tier.name.split())
+        return squeezed(tier.name)
     name = _NAME_WORD.sub(lambda m: m[0] * (_kind_of_word(m[0].lower()) is None), tier.name)
-    return " ".join(name.strip(' \t-_@()[]:."').split())
+    return squeezed(name.strip(' \t-_@()[]:."'))
 
 
 def _named(tiers: Sequence[Tier], names: Sequence[str]) -> list[int]:
@@ -278,7 +278,7 @@ def _spoken(text: str) -> str:
     """The words, without pause symbols, paired tags or `<TAG/>`. A lone `<laughs>` stays."""
     if "<" in text:
         closed = {match[2] for match in _TAG.finditer(text) if match[1]}
-        text, count = _EMPTY_TAG.subn("", " ".join(text.split()))
+        text, count = _EMPTY_TAG.subn("", squeezed(text))
         text = _TAG.sub(lambda match: "" if match[2] in closed else match[0], text)
         text = text.lstrip(",.?! ") if count else text  # punctuation that closed only the tag
     return "" if _PAUSE.fullmatch(text := text.strip()) else text
@@ -289,11 +289,12 @@ def _with_word_times(rows: list[Row], tier: Tier) -> Iterator[Row]:
     middles = [(start + end) / 2 for start, end, _ in words]
     for row in rows:
         inside = words[bisect_right(middles, row.start or 0) : bisect_right(middles, row.end or 0)]
-        fits = len(inside) == len(row.text.split())
-        if fits:
-            guesses = tuple((type(word) is Guess, type(word) is Guess) for word in inside)
-            guesses = guesses if (True, True) in guesses else ()
-            row = row._replace(times=tuple(word[:2] for word in inside), estimated=guesses)
+        if len(inside) == len(texts := split_text(row.text)):
+            timed = (
+                Word(text, row.speaker, *own[:2], type(own) is Guess, type(own) is Guess)
+                for text, own in zip(texts, inside, strict=True)
+            )
+            row = row._replace(timed=tuple(timed), estimates="")
         yield row
 
 
@@ -314,7 +315,7 @@ def _with_acts(rows: list[Row], labels: Tier) -> Iterator[Row]:
             if at is None:
                 parts.append(Part(size, None))
                 continue
-            part = parse(" ".join(labels.intervals[at].text.split()), size)[0]
+            part = parse(squeezed(labels.intervals[at].text), size)[0]
             parts.append(part._replace(size=size, continued=at in seen))
             seen.add(at)
         yield row._replace(parts=tuple(parts))

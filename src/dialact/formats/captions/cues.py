@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from dialact.core.words import Word
+from dialact.core.words import Word, join_texts, split_text, squeezed
 from dialact.formats.captions.speakers import Stretch, with_speakers
 from dialact.formats.markup import unescape
 from dialact.formats.rows import UNKNOWN, Row
@@ -63,13 +63,13 @@ def cue_rows(cues: list[Cue]) -> Iterator[Row]:
                 turns.append((speaker, []))
             turns[-1][1].append(text)
         for who, texts in turns:
-            if (row := _row(cue, who, " ".join(texts))).text:
+            if (row := _row(cue, who, join_texts(texts))).text:
                 yield row
 
 
 def _plain(text: str) -> str:
     marked = "<" in text or "{" in text
-    return " ".join((_STAMP.sub("", _STYLE.sub("", text)) if marked else text).split())
+    return squeezed(_STAMP.sub("", _STYLE.sub("", text)) if marked else text)
 
 
 def _without_repeats(cues: list[Cue]) -> list[Cue]:
@@ -123,7 +123,7 @@ def _stretches(texts: list[str], voiced: bool) -> Iterator[Stretch]:
 
 
 def _voice(name: str) -> str | None:
-    name = " ".join(unescape(name).split())
+    name = squeezed(unescape(name))
     return "" if name == "-" else name or None  # Rev's dash is a new speaker without a name
 
 
@@ -136,6 +136,6 @@ def _row(cue: Cue, speaker: str, text: str) -> Row:
             start = int(rest[i] or 0) * 3600 + int(rest[i + 1]) * 60 + float(rest[i + 2])
             words.append(Word(unescape(rest[i + 3]), speaker, round(start, 3), None))
         timed = row_of(list(filled(words, cue.start, cue.end)))
-        if timed.text.split() == row.text.split():  # not so if a stamp stands inside a word
+        if split_text(timed.text) == split_text(row.text):  # not so if a stamp stands inside a word
             row = timed._replace(line=cue.line)
     return row._replace(ref=cue.last)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from dialact.core.words import squeezed
 from dialact.formats.checks.language import ENGLISH
 from dialact.formats.markup import unescape
 from dialact.formats.rows import UNKNOWN
@@ -85,7 +86,7 @@ def _from_brackets(cues: Cues) -> Cues | None:
 def _bracketed(stretch: Stretch) -> Stretch | None:
     if stretch.opener or not (match := _BRACKETED.match(stretch.text)):
         return None
-    name = " ".join(unescape(match[1] or match[2] or "").split())
+    name = squeezed(unescape(match[1] or match[2] or ""))
     return None if is_sound(name) else Stretch(name, stretch.text[match.end() :])
 
 

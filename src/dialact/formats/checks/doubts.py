@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from dialact.core.words import count_words
 from dialact.formats.checks.language import foreign_language
 from dialact.formats.rows import Row
 
@@ -41,7 +42,7 @@ def _of_speakers(rows: Sequence[Row]) -> Iterator[str]:
 
 def _of_one_speaker(rows: Sequence[Row]) -> Iterator[str]:
     text = "\n".join(row.text[:_LONGEST_SAMPLE] for row in rows[:_SAMPLE])[:_LONGEST_SAMPLE]
-    if not rows[0].speaker and len(_ANSWER.findall(text)) >= max(2, len(text.split()) / 300):
+    if not rows[0].speaker and len(_ANSWER.findall(text)) >= max(2, count_words(text) / 300):
         yield (
             "it names no speakers, but its questions and answers look like several speakers'. "
             "Acts are more reliable if you export it with speakers."

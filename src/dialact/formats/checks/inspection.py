@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any
 
+from dialact.core.words import count_words, join_texts, squeezed
 from dialact.formats.rows import Row
 from dialact.formats.transcript import Transcript
 
@@ -17,7 +18,7 @@ def inspection(transcript: Transcript) -> dict[str, Any]:
     words: Counter[str] = Counter()
     for turn in _turns(transcript):
         turns[turn[0].speaker] += 1
-        words[turn[0].speaker] += sum(len(row.text.split()) for row in turn)
+        words[turn[0].speaker] += sum(count_words(row.text) for row in turn)
     originals = transcript.originals
     return {
         "file": transcript.name,
@@ -54,5 +55,5 @@ def _span(rows: Sequence[Row]) -> dict[str, float | None]:
 
 
 def _shortened(turn: list[Row]) -> str:
-    text = " ".join(word for row in turn[:_LONGEST_TURN] for word in row.text[:1000].split())
+    text = squeezed(join_texts(row.text[:1000] for row in turn[:_LONGEST_TURN]))
     return text if len(text) <= _LONGEST_TURN else text[:_LONGEST_TURN] + "\u2026"

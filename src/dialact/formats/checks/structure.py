@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from dialact.core.words import count_words
 from dialact.formats.checks.language import ENGLISH
 from dialact.formats.checks.order import backwards
 from dialact.formats.rows import UNKNOWN, Row
@@ -109,7 +110,7 @@ def _of_one_speaker(rows: Sequence[Row], lines: list[str]) -> Iterator[str]:
     if len(names) > 1:
         (_, most), (_, second) = names.most_common(2)
         usual = most > 1 or names.total() >= len(lines)
-        if usual and len(text.split()) < (150 if second > 1 else 30) * names.total():
+        if usual and count_words(text) < (150 if second > 1 else 30) * names.total():
             yield _unread_names(names)
     names = _leaders(lines, marked=bool(rows[0].speaker))
     if names and len(lines) > 2 and 3 * names.total() >= len(lines):

@@ -5,6 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from dialact.core.errors import DialactError
+from dialact.core.words import count_words
 from dialact.formats.rows import Row, in_seconds
 
 # Seconds for each word. People take about a third of one.
@@ -27,7 +28,7 @@ def with_seconds(rows: list[Row], named: Collection[str] = ()) -> list[Row]:
         return rows
     paces = [(r.end - (r.start or 0)) / _size(r) for r in sample if r.end and r.end != r.start]
     pace, latest = median(paces) if paces else None, max(row.start or 0 for row in sample)
-    if _LATEST < latest < 1000 * _LATEST or (pace and _USUAL[0] <= pace / 1000 <= _USUAL[1]):
+    if _is_unix_ms(latest) or (pace and _USUAL[0] <= pace / 1000 <= _USUAL[1]):
         return list(map(in_seconds, rows))
     if latest > _LATEST:
         raise DialactError(f"its times, such as {latest:.0f}, are not seconds. {_IGNORE}")
@@ -49,7 +50,7 @@ def _past_midnight(rows: list[Row]) -> Iterator[Row]:
     """Times of day that start again from zero are the next day's."""
     latest: dict[str, float] = {}
     for row in rows:
-        if row.start is not None and not row.times:
+        if row.start is not None and not row.timed:
             days = max(0, round((latest.get(row.conversation, 0) - row.start) / _DAY))
             start, end = row.start + days * _DAY, row.end and row.end + days * _DAY
             row, latest[row.conversation] = row._replace(start=start, end=end), start
@@ -58,11 +59,15 @@ def _past_midnight(rows: list[Row]) -> Iterator[Row]:
 
 def with_unix_seconds(row: Row) -> Row:
     """For a row that comes alone, where only milliseconds since 1970 can be told."""
-    return in_seconds(row) if _LATEST < (row.start or 0) < 1000 * _LATEST else row
+    return in_seconds(row) if _is_unix_ms(row.start or 0) else row
+
+
+def _is_unix_ms(time: float) -> bool:
+    return _LATEST < time < 1000 * _LATEST
 
 
 def _size(row: Row) -> int:
-    return row.text.count(" ") + 1
+    return count_words(row.text) or 1
 
 
 def _waits_long(rows: Sequence[Row]) -> bool:

@@ -119,7 +119,8 @@ def _known(source: Source) -> Document:
 
 def _read_value(line: int, value: Any, source: Source, several: bool) -> _Found:
     if isinstance(value, dict) and "speaker" in value and "text" in value:
-        return _Found("Segment records", [record_row(line, value)], whole=False)
+        row = record_row(line, value, times=source.word_times)
+        return _Found("Segment records", [row], whole=False)
     if is_message(value):
         return _Found("Chat messages", [message_row(line, value, source)], True, whole=False)
     if (messages := messages_of(value)) is not None and not _is_exported(value):
@@ -199,6 +200,6 @@ def _as_one(rows: list[Row], value: Any, name: str, chat: bool) -> list[Row]:
 
 def _values_kept(row: Row) -> int:
     if not row.extra:
-        return len(row.times)
+        return len(row.timed)
     nested = (value for value in row.extra.values() if isinstance(value, list | dict))
-    return len(row.times) + len(row.extra) + sum(jsonl.count_values(as_text(v)) for v in nested)
+    return len(row.timed) + len(row.extra) + sum(jsonl.count_values(as_text(v)) for v in nested)

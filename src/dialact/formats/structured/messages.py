@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from dialact.core.extra import as_text
+from dialact.core.words import join_texts
 from dialact.formats.rows import Row, RowError, other_keys, parse_row
 from dialact.formats.source import Source
 from dialact.formats.structured.records import has, used_keys
@@ -57,7 +58,7 @@ def message_row(line: int, message: Any, source: Source) -> Row:
     elif isinstance(content, list):
         texts = [_text_of(part) for part in content]
         unsaid += (part for part, text in zip(content, texts, strict=True) if text is None)
-        content = " ".join(filter(None, texts))
+        content = join_texts(filter(None, texts))
     elif isinstance(content, str) and "<tool_" in content and message["role"] != "system":
         unsaid += (call[0] for call in _TOOL_IN_TEXT.finditer(content))
         content = _TOOL_IN_TEXT.sub(" ", content)

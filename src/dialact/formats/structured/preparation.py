@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
+from dialact.core.words import count_words
 from dialact.formats.markup import unescape
 from dialact.formats.source import Source
 from dialact.formats.structured.shape import getter
@@ -113,7 +114,7 @@ def google(results: list[Any], source: Source) -> Iterator[Any]:
                 words[0]
             ) == _GOOGLE_START(first)
             untagged = bool(earlier) and not _GOOGLE_SPEAKER(first)
-            if earlier and (len(words) > len(text.split()) or (same and untagged)):
+            if earlier and (len(words) > count_words(text) or (same and untagged)):
                 channels, text = {c: own for c, own in channels.items() if own is not earlier}, ""
         own = channels.setdefault(channel, [])
         end = _GOOGLE_END(result)

@@ -3,16 +3,17 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, replace
 from typing import Any
 
-from dialact.core.conversation import FIELDS
 from dialact.core.errors import DialactError
+from dialact.core.record import FIELDS
 from dialact.core.words import Word
 from dialact.formats.checks.units import SLOWEST
 from dialact.formats.rows import Row, other_keys, parse_row
 from dialact.formats.structured.records import field_keys, has
 from dialact.formats.structured.spelling import label, spell_as, timed_rows
-from dialact.formats.timing import Heard, by_time, row_of, seconds, utterances
+from dialact.formats.timing import by_time, row_of, seconds, utterances
 
 _OF_WHISPER = {
     "text", "speaker", "start", "end", "words", "chars", "seek", "tokens", "temperature",
@@ -152,25 +153,25 @@ def _aws(job: Any) -> Iterator[Row]:
         return
     rows: list[Row] = []
     for name, words in heard.items():  # a channel is one person, unless its speakers differ
-        crowded = len({word[1] for word in words} - {""}) > 1
+        crowded = len({word.speaker for word in words} - {""}) > 1
         rows += utterances(
-            (t, f"{name} {who}" if crowded else name, a, b) for t, who, a, b in words
+            Word(w.text, f"{name} {w.speaker}" if crowded else name, w.start, w.end) for w in words
         )
     yield from by_time(rows)
 
 
-def _aws_words(items: Any, channel: str, speakers: dict[tuple[Any, ...], str]) -> list[Heard]:
-    heard: list[Heard] = []
+def _aws_words(items: Any, channel: str, speakers: dict[tuple[Any, ...], str]) -> list[Word]:
+    heard: list[Word] = []
     for item in items:
         text = item["alternatives"][0]["content"]
         if item.get("type") == "punctuation" and heard:
-            heard[-1] = (heard[-1][0] + text, *heard[-1][1:])
+            heard[-1] = replace(heard[-1], text=heard[-1].text + text)
             continue
         start, end = item.get("start_time"), item.get("end_time")
         speaker = item.get("speaker_label") or (
             speakers.get((channel, start, end)) or speakers.get((start, end), "")
         )
-        heard.append((text, speaker, seconds(start), seconds(end)))
+        heard.append(Word(text, speaker, seconds(start), seconds(end)))
     return heard
 
 
@@ -184,7 +185,7 @@ def _deepgram(response: Any) -> Iterator[Row]:
         keys = {word.get("speaker") for word in words}
         names = {key: f"{side} {label(key, 'Speaker ')}".strip() for key in keys}
         rows += utterances(
-            (
+            Word(
                 word.get("punctuated_word") or word["word"],
                 names[word.get("speaker")],
                 seconds(word.get("start")),
@@ -209,7 +210,7 @@ def _assemblyai(transcript: Any) -> Iterator[Row]:
         for turn in turns:
             whole = spoken(turn, turn)
             words = spell_as(whole.text, [spoken(word, turn) for word in turn.get("words") or []])
-            yield row_of(words) if words else parse_row(0, whole._asdict())
+            yield row_of(words) if words else parse_row(0, asdict(whole))
     elif transcript.get("words"):
         yield from utterances(spoken(word, {}) for word in transcript["words"])
     else:

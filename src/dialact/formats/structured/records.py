@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from dialact.core.conversation import FIELDS
-from dialact.core.words import Word
+from dialact.core.record import FIELDS, LETTERS
+from dialact.core.words import Word, split_text
 from dialact.formats import limits
 from dialact.formats.rows import Row, RowError, in_seconds, is_time, other_keys, parse_row
+from dialact.formats.stated import unfitting, with_stated, with_times
 from dialact.formats.structured.spelling import spell_as
 from dialact.formats.tables.names import USUAL, is_in_milliseconds, names_of
 from dialact.formats.timing import filled, row_of, seconds
@@ -49,7 +50,8 @@ def is_ours(record: object) -> bool:
     return isinstance(record, dict) and record.keys() >= _WRITTEN_BY_US
 
 
-def record_row(number: int, record: object, speaker_needed: bool = True) -> Row:
+def record_row(number: int, record: object, speaker_needed: bool = True, times: bool = True) -> Row:
+    """Without `times`, the words' own are not read."""
     if not isinstance(record, dict):
         raise RowError(number, 'each record must be one object with "speaker" and "text"')
     keys = field_keys(record)
@@ -68,9 +70,12 @@ def record_row(number: int, record: object, speaker_needed: bool = True) -> Row:
     row = parse_row(number, fields)
     if scaled := [f for f in ("start", "end") if is_in_milliseconds(keys.get(f, "").lower())]:
         row = in_seconds(row, scaled)
-    if ("words" in record or "times" in record) and (found := _with_word_times(row, record)):
-        row, used = found, used | {"words", "times", *_ESTIMATES}
-    return row if used.issuperset(record) else row._replace(extra=other_keys(record, used))
+    if not times:
+        used |= {"words", "times", *_ESTIMATES} if is_ours(record) else set()
+    elif ("words" in record or "times" in record) and (found := _with_word_times(row, record)):
+        listed = isinstance(record.get("words"), list)
+        row, used = found, used | ({"words", *_ESTIMATES} if listed else {"times"})
+    return row if used.issuperset(record) else with_stated(row, other_keys(record, used), times)
 
 
 def _is_span(value: object) -> bool:
@@ -90,37 +95,24 @@ def used_keys(record: Mapping[str, object]) -> set[str]:
 
 def _with_word_times(row: Row, record: Mapping[str, Any]) -> Row | None:
     """None if `words` or `times` holds something else. Times that no longer fit are left out."""
+    if not isinstance(listed := record.get("words"), list):
+        return with_times(row, record.get("times"))
     limits.WORDS_TOGETHER.check_words(row.text)
-    texts, listed = row.text.split(), record.get("words")
     try:
-        if isinstance(listed, list):
-            pieces = [_word(word, row.speaker) for word in listed]
-        else:
-            times = tuple((seconds(start), seconds(end)) for start, end in record["times"])
-            return _timed(row, times) if len(times) == len(texts) else _stale(row)
+        pieces = [_word(word, row.speaker) for word in listed]
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
         return None
-    if texts == [piece.text for piece in pieces] and _ESTIMATES[0] in record:
+    if pieces and split_text(row.text) == [p.text for p in pieces] and _ESTIMATES[0] in record:
         guesses = [[bool(word.get("estimated"))] * 2 for word in listed]
-        if guesses:
-            guesses[0][0], guesses[-1][1] = (bool(record.get(key)) for key in _ESTIMATES)
-        row = row._replace(estimated=tuple((first, last) for first, last in guesses))
-        return _timed(row, tuple((piece.start, piece.end) for piece in pieces))
-    words = spell_as(row.text, pieces) if texts else []
+        guesses[0][0], guesses[-1][1] = (bool(record.get(key)) for key in _ESTIMATES)
+        letters = "".join(LETTERS[start, end] for start, end in guesses)
+        return row.with_words(pieces)._replace(estimates=letters)
+    words = spell_as(row.text, pieces) if row.text else []
     if all(word.start is None for word in words):
-        return _stale(row) if any(piece.start is not None for piece in pieces) else row
-    timed = row_of(list(filled(words, row.start, row.end)))
-    return _timed(row._replace(estimated=timed.estimated), timed.times)
+        return unfitting(row) if any(piece.start is not None for piece in pieces) else row
+    return row.with_words(row_of(list(filled(words, row.start, row.end))).timed)
 
 
 def _word(word: Any, speaker: str) -> Word:
     text = word.get("punctuated_word") or (word["word"] if "word" in word else word["text"])
     return Word(text.strip(), speaker, seconds(word.get("start")), seconds(word.get("end")))
-
-
-def _timed(row: Row, times: tuple[tuple[float | None, float | None], ...]) -> Row:
-    return row._replace(times=times, start=times[0][0], end=times[-1][1]) if times else row
-
-
-def _stale(row: Row) -> Row:
-    return row._replace(doubt=f"the word times of {row.text!r:.40} were left out: they do not fit.")

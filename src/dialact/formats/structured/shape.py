@@ -9,11 +9,11 @@ from itertools import compress, repeat
 from typing import Any, NamedTuple
 
 from dialact.core.errors import DialactError
-from dialact.core.words import Word
+from dialact.core.words import Word, count_words, split_text
 from dialact.formats import limits
 from dialact.formats.rows import Row, other_keys, parse_row
 from dialact.formats.source import Source
-from dialact.formats.structured.spelling import label, spell_as, timed_rows
+from dialact.formats.structured.spelling import is_timed, label, spell_as, timed_rows
 from dialact.formats.timing import by_time, row_of, seconds, utterances
 
 EACH = "."  # as a shape's items: each object of the file, be it alone, in a list or on a line
@@ -71,7 +71,7 @@ class Shape(NamedTuple):
             channels.setdefault(label(channel_of(item)), []).extend(self._rows(item))
         for name, rows in channels.items():
             of_turns = self.chat or self.conversation
-            if not of_turns and len(rows) > 1 and not any(" " in row.text for row in rows):
+            if not of_turns and len(rows) > 1 and all(count_words(r.text) < 2 for r in rows):
                 channels[name] = list(utterances(word for row in rows for word in row.words()))
         if _alike(channels):
             fuller = max(channels, key=lambda name: sum(len(row.text) for row in channels[name]))
@@ -89,9 +89,8 @@ class Shape(NamedTuple):
         words = self._words(listed, label(speaker)) if listed else []
         if words and isinstance(text, str | None):
             spelled = spell_as(text or "", words)
-            _, speakers, starts, ends = zip(*spelled, strict=True)
-            if None not in starts and None not in ends:
-                whole = not self.cut and len(set(speakers)) == 1
+            if all(map(is_timed, spelled)):
+                whole = not self.cut and len({word.speaker for word in spelled}) == 1
                 yield from [row_of(spelled)] if whole else utterances(spelled)
                 return
         [start], [end] = self._times([item], self.fields)
@@ -103,9 +102,9 @@ class Shape(NamedTuple):
             used = {key for path in (*self.fields, self.conversation) for key in path.split("|")}
             row = row._replace(extra=other_keys(item, used))
         for timed in timed_rows(row, words):
-            if timed.times and timed.times.count(timed.times[0]) == len(timed.times) > 1:
-                yield timed._replace(times=(), estimated=())  # the words had no times of their own
-            elif self.cut and timed.times:
+            if len(timed.timed) > 1 == len({(word.start, word.end) for word in timed.timed}):
+                yield timed._replace(timed=())  # the words had no times of their own
+            elif self.cut and timed.timed:
                 yield from utterances(timed.words())
             else:
                 yield timed
@@ -118,8 +117,7 @@ class Shape(NamedTuple):
         voices = _column(listed, self.word.speaker)
         names = {who: speaker if who is None else label(who) for who in set(voices)}
         starts, ends = self._times(listed, self.word)
-        fields = zip(texts, map(names.__getitem__, voices), starts, ends, strict=True)
-        words = list(map(tuple.__new__, repeat(Word), fields))
+        words = list(map(Word, texts, map(names.__getitem__, voices), starts, ends))
         if None in starts and self.punctuated:
             return [w for w in words if w.start is not None or any(map(str.isalnum, w.text))]
         return words
@@ -209,7 +207,8 @@ def _alike(channels: dict[str, list[Row]]) -> bool:
     if len(left & right) <= max(1, len(left) / 3, len(right) / 3):
         return False
     said = [
-        Counter(" ".join(row.text for row in rows).lower().split()) for rows in channels.values()
+        Counter(word for row in rows for word in split_text(row.text.lower()))
+        for rows in channels.values()
     ]
     if (said[0] & said[1]).total() < _LEAST_SHARED * min(own.total() for own in said):
         raise DialactError(

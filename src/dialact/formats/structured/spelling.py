@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate, groupby
-from operator import itemgetter
+from operator import attrgetter
 
-from dialact.core.words import Word
+from dialact.core.words import Word, split_text
 from dialact.formats import limits
 from dialact.formats.rows import Row
 from dialact.formats.timing import filled, row_of
@@ -18,14 +19,18 @@ def label(value: object, prefix: str = "") -> str:
     return "" if value is None else f"{prefix}{value}".removesuffix(".0")
 
 
+def is_timed(word: Word) -> bool:
+    return word.start is not None and word.end is not None
+
+
 def timed_rows(row: Row, pieces: list[Word]) -> Iterator[Row]:
     """The row with its words' times, cut where their speaker changes."""
     if not (words := spell_as(row.text, pieces)):
         yield row
         return
-    if None in map(itemgetter(2), words) or None in map(itemgetter(3), words):
+    if not all(map(is_timed, words)):
         words = list(filled(words, row.start, row.end))
-    for _, turn in groupby(words, itemgetter(1)):
+    for _, turn in groupby(words, attrgetter("speaker")):
         timed = row_of(list(turn), row.conversation)
         yield timed._replace(extra=row.extra) if row.extra else timed
 
@@ -40,7 +45,7 @@ def spell_as(text: str, pieces: list[Word]) -> list[Word]:
         return [word if word.isalnum() else _NOT_A_LETTER.sub("", word) for word in words]
 
     limits.WORDS_TOGETHER.check_words(text)
-    words = text.split()
+    words = split_text(text)
     texts = [piece.text for piece in pieces]
     if not words or not pieces or words == texts:
         return pieces
@@ -52,7 +57,9 @@ def spell_as(text: str, pieces: list[Word]) -> list[Word]:
         return [Word(word, speaker) for speaker in speakers for word in words]
     if list(map(len, ours)) == list(map(len, theirs)):
         paired = zip(words, pieces, strict=True)
-        return [piece if word == piece.text else Word(word, *piece[1:]) for word, piece in paired]
+        return [
+            piece if word == piece.text else replace(piece, text=word) for word, piece in paired
+        ]
     stops = list(accumulate(map(len, theirs)))
     spelled = []
     for word, stop, own in zip(words, accumulate(map(len, ours)), ours, strict=True):

@@ -6,9 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 from dialact.core.errors import warn
+from dialact.core.words import squeezed
 from dialact.formats.rows import RowError
 from dialact.formats.source import Source
-from dialact.formats.tables.separated import SEPARATORS
+from dialact.formats.tables.separated import SEPARATORS, top
 from dialact.formats.tables.table import MOST_TITLE_LINES, Record
 
 # How well a row's cells would serve as the header: 0 if not at all.
@@ -26,9 +27,9 @@ def read_listing(path: Path, fit: Fit) -> list[Record]:
         grids = read_sheets(source.package().getvalue()).values()
         return next(filter(None, (from_header(grid, fit) for grid in grids)), [])
     tops = (
-        (fit(_tidied(next(_split(line, separator), []))), -at, separator)
-        for at, line in enumerate(source.lines[:MOST_TITLE_LINES])
+        (fit(_tidied(cells)), 1 - line, separator)
         for separator in SEPARATORS
+        for line, cells in top(source.lines, separator)
     )
     best, above, separator = max(tops, key=lambda own: own[:2])
     for doubt in source.doubts:
@@ -59,17 +60,13 @@ def from_header(records: Iterable[Record], fit: Fit) -> list[Record]:
 
 
 def _tidied(cells: Iterable[str]) -> list[str]:
-    return [" ".join(cell.split()) for cell in cells]
+    return [squeezed(cell) for cell in cells]
 
 
-def _split(line: str, separator: str) -> Iterator[list[str]]:
-    return csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)
-
-
-def _rows(lines: Sequence[str], top: int, separator: str) -> Iterator[Record]:
-    rows = csv.reader(lines[top:], delimiter=separator, skipinitialspace=True, strict=True)
+def _rows(lines: Sequence[str], above: int, separator: str) -> Iterator[Record]:
+    rows = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        yield from ((top + rows.line_num, cells) for cells in rows)
+        yield from ((above + rows.line_num, cells) for cells in rows)
     except csv.Error as error:
         problem = f"{error}. Put the cell in double quotes, and double those inside it."
-        raise RowError(top + rows.line_num, problem) from None
+        raise RowError(above + rows.line_num, problem) from None

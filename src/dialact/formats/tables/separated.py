@@ -24,7 +24,7 @@ def find_header(lines: Sequence[str], options: Options) -> tuple[table.Header, s
     found = (
         (header, separator)
         for separator in SEPARATORS
-        if (header := table.find_header(_top(lines, separator), options))
+        if (header := table.find_header(top(lines, separator), options))
     )
     return min(found, key=lambda pair: (pair[0].line, -len(pair[0].names)), default=None)
 
@@ -36,7 +36,7 @@ def read(source: Source) -> Document:
     header, separator = found
     # Only a program that needs a byte order mark to know UTF-8 saves anything but plain UTF-8.
     encoding = "utf-8" if source.plain_utf8 else "utf-8-sig"
-    titles = _top(lines[: header.line], separator)
+    titles = top(lines[: header.line], separator)
     limits.VALUES.check(max(source.text.count(separator), len(lines) * len(header.names)))
     del source.text, source.short_text  # a copy of the lines, which may be large
     quoted = separator != "\t" or _quotes_cells(lines[header.line :], header, source.doubts)
@@ -88,10 +88,10 @@ def _has_a_row_a_line(lines: Sequence[str], header: table.Header) -> bool:
 
 def tops(lines: Sequence[str]) -> Iterator[table.Record]:
     """The first lines, under every separator."""
-    return (record for separator in SEPARATORS for record in _top(lines, separator))
+    return (record for separator in SEPARATORS for record in top(lines, separator))
 
 
-def _top(lines: Sequence[str], separator: str) -> list[table.Record]:
+def top(lines: Sequence[str], separator: str) -> list[table.Record]:
     """The first lines, each split on its own, since a title may hold a stray quotation mark."""
     return [
         (number, next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), []))

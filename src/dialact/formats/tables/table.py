@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
 from typing import Any, NamedTuple
 
-from dialact.core.conversation import FIELDS
 from dialact.core.errors import DialactError
 from dialact.core.extra import Extra, as_text
+from dialact.core.record import FIELDS, KNOWN
+from dialact.core.words import squeezed
 from dialact.formats.labels import SEPARATOR, Placed, with_label
-from dialact.formats.rows import Row, RowError, in_seconds, kept_name, parse_row, typed
+from dialact.formats.rows import TYPED, Row, RowError, in_seconds, kept_name, parse_row, typed
 from dialact.formats.source import Options, Source
+from dialact.formats.stated import with_stated
 from dialact.formats.tables.names import IN_MILLISECONDS, USUAL, is_in_milliseconds, names_of
 from dialact.formats.timing import Calendar
 
@@ -20,8 +22,8 @@ Cells = dict[int, str | float | None]  # by column, from 0
 MOST_TITLE_LINES = 30
 _SIGNATURE = ("act", "act_name", "confidence")  # which every release has written
 ADDED = (*_SIGNATURE, "act_group")
+_ABOUT = ("tagset", "tagged_with")
 _PROBABILITY = re.compile(r"[01](?:[.,]\d+)?")
-_TYPED = ("checked", "responds_to")
 _OURS = "dialact_"  # goes before the added names, where a table has one of them already
 
 _TIMES = ("start", "end")
@@ -49,9 +51,13 @@ class Header(NamedTuple):
     def other_columns(self) -> dict[str, int]:
         """Each named column that holds no field, under a name of its own."""
         columns: dict[str, int] = {}
+        acts = self.names[self.fields["act"]] if "act" in self.fields else ""
+        about = {_OURS * acts.startswith(_OURS) + key: key for key in _ABOUT}
         for at, (name, title) in enumerate(zip(self.names, self.titles, strict=False)):
-            if title.strip() and at not in self.fields.values():
-                key = name if name in _TYPED else kept_name(" ".join(title.split()))
+            if name.removeprefix(_OURS) in _ABOUT:  # only those of the acts that are read
+                columns |= {about[name]: at} if name in about else {}
+            elif title.strip() and at not in self.fields.values():
+                key = name if name in (*TYPED, *KNOWN) else kept_name(squeezed(title))
                 columns[f"{key}_{at + 1}" if key in columns else key] = at
         return columns
 
@@ -63,7 +69,7 @@ class Header(NamedTuple):
     def only_fields(self) -> bool:
         """Whether segment records would keep all that the table has."""
         lost = () if self.written_by_us else ADDED
-        return self.line == 1 and set(self.names) <= {*FIELDS, ""}.difference(lost)
+        return self.line == 1 and set(self.names) <= {*FIELDS, *KNOWN, ""}.difference(lost)
 
 
 def find_header(records: Iterable[Record], options: Options) -> Header | None:
@@ -119,7 +125,7 @@ def rows(records: Iterable[Record], header: Header, source: Source) -> Iterator[
         doubts.append(f"the words were read from {chosen!r}, not {rivals[0]!r}. See --column.")
     above = {"conversation": "", "speaker": ""}
     others = header.other_columns()
-    typed_columns = [key for key in _TYPED if key in others]
+    typed_columns = [key for key in TYPED if key in others]
     for line, cells in records:
         cells = [cell.strip() for cell in cells]
         filled = len(cells) - cells.count("")
@@ -159,8 +165,7 @@ def rows(records: Iterable[Record], header: Header, source: Source) -> Iterator[
             raise
         if header.in_milliseconds:
             row = in_seconds(row, header.in_milliseconds)
-        if extra:
-            row = row._replace(extra=Extra(extra))
+        row = with_stated(row, extra, source.word_times)
         if not row.text:
             source.set_aside(line, "no words", " | ".join(filter(None, cells)))
         yield _with_each_check(with_label(row, row.act)) if row.act else row
@@ -184,9 +189,13 @@ def added_cells(header: Header, width: int, placed: Sequence[Placed]) -> list[Ce
         # An old mark would vouch for a new act.
         marks = {row.extra.get("checked") for row, *_ in placed}
         names += ["checked"] * (marked or marks <= {True, False})
+    about = [_OURS * taken + name for name in _ABOUT]
     free = count(width)
+    names += about
     columns = [header.names.index(name) if name in header.names else next(free) for name in names]
-    return [dict(zip(columns, own, strict=False)) for own in (names, *map(_cells, placed))]
+    rows: list[Sequence[str | float | None]] = [names]
+    rows += ([*_cells(own)[: len(names) - len(about)], own.tagset, own.model] for own in placed)
+    return [dict(zip(columns, own, strict=True)) for own in rows]
 
 
 def _cells(item: Placed) -> Sequence[str | float | None]:

@@ -15,7 +15,7 @@ from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 
 from dialact.core.conversation import Conversation
-from dialact.core.errors import DialactError
+from dialact.core.errors import DialactError, warn
 from dialact.formats import limits
 from dialact.formats.labels import Placed
 from dialact.formats.markup import xml_safe
@@ -26,7 +26,7 @@ from dialact.formats.tables.grid import as_grid
 from dialact.formats.tables.package import with_cells
 
 _LONGEST_CELL, _MOST_ROWS = 32_767, 1_048_576  # Excel's own limits
-_BLANKS = limits.Limit(50_000_000, "cells, counting empty ones")
+_BLANKS = limits.Cost(20, "cells, counting empty ones")
 _SPARE_ROWS = table.MOST_TITLE_LINES
 _LONGEST_ROW = 2**21  # bytes
 _ROW_OR_STRING = re.compile(rb"</(?:\w+:)?(?:row|si|worksheet|sst)>|<(?:\w+:)?row ")
@@ -91,6 +91,12 @@ def write(conversations: Iterable[Conversation], target: Path) -> None:
     with as_grid(conversations) as (header, rows):
         _fill(sheet, 1, range(len(header)), header)
         for line, cells in enumerate(rows, 2):
+            if (
+                "word_times" in header
+                and len(str(cells[header.index("word_times")])) > _LONGEST_CELL
+            ):
+                warn(f"row {line} has too many words for their times to fit an Excel cell")
+                cells[header.index("word_times")] = None
             _fill(sheet, line, range(len(header)), cells)
     _save(book, target)
 
@@ -146,7 +152,7 @@ def _check_parts(data: bytes) -> None:
             limits.VALUES.check(cells := cells + xml.count(b"</c>"))
             for at in range(0, len(xml), _LONGEST_ROW):
                 if not _ROW_OR_STRING.search(xml, at, at + _LONGEST_ROW):
-                    limits.XML.check(xml.count(b"<") + xml.count(b"="))
+                    limits.check_xml(xml)
                     break
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
+from dialact.core.words import squeezed
 from dialact.formats.text.dates import DATE, MONTH, WORD
 from dialact.formats.text.openings import Finder, tidied
 from dialact.formats.text.prefixes import Line
@@ -95,9 +96,7 @@ def line_app(lines: Sequence[str]) -> Iterator[Line]:
         elif (entry := entries[at]) and entry[2]:
             below = lines[at + 1 : max(stop, at + _LONGEST_QUOTED)] if entry[3][:1] == '"' else []
             first, *rest = _unquoted([entry[3] + "\n", *(below or lines[at + 1 : stop])], stop - at)
-            yield Line(
-                first, " ".join(entry[2].split()), keys={"time": f"{day} {entry[1]}".strip()}
-            )
+            yield Line(first, squeezed(entry[2]), keys={"time": f"{day} {entry[1]}".strip()})
             yield from map(Line, rest)
             stop = at + 1 + len(rest)
         else:
@@ -121,7 +120,7 @@ def imessage(lines: Sequence[str]) -> Iterator[Line]:
     """A reply is written twice: indented below what it answers, and at its own time."""
     texts = [tidied(line) for line in lines]
     heads = {
-        at: (" ".join(head[1].split()), " ".join(below.split()))
+        at: (squeezed(head[1]), squeezed(below))
         for at, (text, below) in enumerate(pairwise(texts))
         if below and (head := _IMESSAGE_HEAD.fullmatch(text))
     }

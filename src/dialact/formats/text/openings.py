@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
+from dialact.core.words import squeezed
 from dialact.formats.text.dates import DIRECTION, undirected
 from dialact.formats.text.names import is_sound, is_when, looks_like_name
 from dialact.formats.text.prefixes import CLOCK, Line, named_lines
@@ -39,7 +40,7 @@ def matching(pattern: str, is_name: Callable[[str], bool] = bool) -> Finder:
         for line in lines:
             match = opening.fullmatch(tidied(line))
             keys = {key: text for key, text in match.groupdict().items() if text} if match else {}
-            speaker = " ".join(keys.pop("speaker", "").split()) or None
+            speaker = squeezed(keys.pop("speaker", "")) or None
             if not match or (speaker and not is_name(speaker)):
                 yield Line(line)
                 continue
@@ -65,7 +66,7 @@ def stacked(time: str) -> Finder:
     def find(lines: Sequence[str]) -> Iterator[Line]:
         opened = False
         for line, below in pairwise([*lines, ""]):
-            name, when = " ".join(line.split()), pattern.fullmatch(tidied(below))
+            name, when = squeezed(line), pattern.fullmatch(tidied(below))
             if opened:
                 opened = False
                 yield Line("")
@@ -82,7 +83,7 @@ def names_alone(lines: Sequence[str]) -> Iterator[Line]:
     """A name above each paragraph. What stands right below one is speech, even a bare `Yes`."""
     below_name = False
     for line in lines:
-        name = " ".join(line.split())
+        name = squeezed(line)
         if name:
             fits = 1 < len(name) <= 61 and name[-1] != "." and name != "Transcript"
             below_name = not below_name and fits and is_person(name)
@@ -104,7 +105,7 @@ def headings(lines: Sequence[str]) -> Iterator[Line]:
     for line in map(str.strip, lines):
         if (heading := _heading(line)) and not (wide and heading[2] == " "):
             begun, has_words = True, False
-            yield Line("", " ".join(heading[1].strip("[]").split()), clock(heading[3]))
+            yield Line("", squeezed(heading[1].strip("[]")), clock(heading[3]))
         elif has_words and _TIME_ALONE.fullmatch(line):
             yield Line("", None, clock(line))
         else:
@@ -128,7 +129,7 @@ def spans(lines: Sequence[str]) -> Iterator[Line]:
     starts = {i: m for i, line in enumerate(found) if (m := _TEAMS_SPAN.fullmatch(line.text))}
     for number, (at, stop) in enumerate(pairwise([*starts, len(lines)])):
         below = [i for i in range(at + 1, stop) if found[i].text]
-        name = " ".join(found[below[0]].text.split()) if len(below) > 1 else ""
+        name = squeezed(found[below[0]].text) if len(below) > 1 else ""
         if not number and not looks_like_name(name):
             break
         if name:

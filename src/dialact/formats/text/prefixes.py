@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dialact.core.extra import NO_EXTRA
+from dialact.core.words import squeezed
 from dialact.formats.rows import Row, RowError
 from dialact.formats.text.names import is_device, is_label, is_role, looks_like_name
 from dialact.formats.timing import clock
@@ -68,7 +69,7 @@ def find_prefix(line: str) -> Prefix | None:
     if not (match := _PREFIX.match(line)):
         return None
     rest = line[match.end() :]
-    return Prefix(" ".join(match[2].split()), len(match[1]), not rest[:1].strip(), rest)
+    return Prefix(squeezed(match[2]), len(match[1]), not rest[:1].strip(), rest)
 
 
 def has_speakers(lines: Sequence[str]) -> bool:

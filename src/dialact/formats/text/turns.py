@@ -174,7 +174,7 @@ def _row(turn: _Turn, layout: Layout) -> Row:
     speaker, text = bare(opening.speaker or ""), "\n".join(filter(None, turn.texts))
     row = timed_row(turn.number, speaker, text, opening.start, turn.end)
     if layout.rough_starts:
-        row = row._replace(estimated=((True, False),))
+        row = row._replace(estimates="s")
     if opening.keys:
         extra = Extra((key, value) for key, value in opening.keys.items() if key != "act")
         row = with_label(row._replace(extra=extra), opening.keys.get("act"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from dialact.core.words import squeezed
 from dialact.formats import limits
 from dialact.formats.source import Document, Source
 from dialact.formats.tables import table
@@ -50,9 +51,7 @@ def as_lines(block: Table, source: Source) -> str:
     width = max((len(row) - row.count(None) for row in block.rows), default=0)
     if width < 2:
         return "".join(cell or "" for row in block.rows for cell in row)
-    rows = [
-        [None if cell is None else " ".join(cell.split()) for cell in row] for row in block.rows
-    ]
+    rows = [[None if cell is None else squeezed(cell) for cell in row] for row in block.rows]
     return "".join(f"{line}\n" for line in _lines(rows, source))
 
 

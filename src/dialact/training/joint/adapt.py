@@ -151,7 +151,7 @@ def _with_lone_rows_as_talks(dataset: Dataset) -> Dataset:
         return dataset
     chance.shuffle(lone)
     rows = [
-        replace(segment, words=tuple(word._replace(speaker=speaker) for word in segment.words))
+        replace(segment, words=tuple(replace(word, speaker=speaker) for word in segment.words))
         for segment, speaker in zip(lone, chance.choices("AB", k=len(lone)), strict=True)
     ]
     starts = range(0, len(rows), _ROWS_A_STRING)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from dialact.core.conversation import Conversation
-from dialact.metrics.counts import UNCHECKED, is_right
+from dialact.core.tagsets import UNCHECKED
+from dialact.metrics.counts import is_right
 from dialact.runtime.predict import Predictor, pool
 from dialact.text.coding import cut, given_pieces
 from dialact.training.data import Dataset, first_words
@@ -25,7 +26,7 @@ def temperature(predictor: Predictor, references: Sequence[Conversation], given:
 
     The segments are the predictor's own, unless `given`. `metrics.counts` says what is right.
     """
-    acts, logits, right = list(predictor.names), [], []
+    acts, logits, right = list(predictor.acts.names), [], []
     for reference in references:
         if not (words := reference.words):
             continue

@@ -17,8 +17,9 @@ from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError, warn
 from dialact.metrics.counts import count
 from dialact.metrics.scores import scores
-from dialact.runtime.models import labellers
+from dialact.runtime.models import load_model
 from dialact.runtime.predict import ACTS, CODINGS, Network, Predictor, Remembering
+from dialact.runtime.segments import Acts
 from dialact.text.tokens import Featuriser, Floats, Ints, Vocabulary
 from dialact.text.windows import FRAME, Windows, overlapping, stack, window
 from dialact.training.about import Origin
@@ -173,7 +174,7 @@ class JointJob:
 
         Those are easier to label than the found ones, to which the graph's scores are fitted.
         """
-        heads, exported = dict(self.heads), cache(lambda: labellers(folder))
+        heads, exported = dict(self.heads), cache(lambda: load_model(folder))
         for dataset in self.datasets if self._learning.calibrated else ():
             if dataset.tagset in self.learned_cuts:
                 predictor = exported()[dataset.tagset]
@@ -200,7 +201,11 @@ class JointJob:
         if with_memory:
             network = Remembering(run, with_memory.layers, with_memory.width)
         return self._coding.predictor(
-            self._featuriser(dataset), network, dataset.names, self.windows, self.settings.batch
+            self._featuriser(dataset),
+            network,
+            Acts(dataset.names),
+            self.windows,
+            self.settings.batch,
         )
 
     def export(self, folder: Path, quantise: bool) -> Joint:

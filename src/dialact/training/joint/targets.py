@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dialact.core.conversation import POSSIBLE, Conversation
-from dialact.metrics.counts import UNCHECKED
+from dialact.core.tagsets import UNCHECKED
 from dialact.text.coding import encode, given_pieces
 from dialact.text.tokens import Floats, Ints
 from dialact.training.data import Group

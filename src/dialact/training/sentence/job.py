@@ -16,9 +16,10 @@ from dialact.bundle.manifest import ENCODER, GRAPH, TOKENIZER, Head, Sentences
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.core.files import staged
+from dialact.core.tagsets import UNCHECKED
 from dialact.corpora.download import cache, cache_key
-from dialact.metrics.counts import UNCHECKED
 from dialact.runtime.classify import Classifier, decode
+from dialact.runtime.segments import Acts
 from dialact.text.sentences import encode, sentences
 from dialact.text.tokens import Floats
 from dialact.training.about import Origin
@@ -126,7 +127,7 @@ class SentenceJob:
     ) -> list[Conversation]:
         classify = Classifier(
             lambda texts: self._scored(np.array([self._rows[text] for text in texts])),
-            dataset.names,
+            Acts(dataset.names),
             self._transitions(),
         )
         return [classify(conversation, keep_segments=True) for conversation in conversations]

@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from dialact.core.errors import DialactError
+from dialact.core.words import split_text
 from dialact.corpora.vectors import load_vectors
 from dialact.text.sentences import SPECIAL, split, word_tokenizer
 from dialact.training.loop import say
@@ -26,7 +27,7 @@ def count_tokens(texts: Iterable[str], settings: SentenceSettings) -> Counter[st
 def _counted(texts: tuple[str, ...], cased: bool, punctuation: bool) -> Counter[str]:
     tokenizer = word_tokenizer((), cased, punctuation)
     uses: Counter[str] = Counter()
-    for word, times in Counter(word for text in texts for word in text.split()).items():
+    for word, times in Counter(word for text in texts for word in split_text(text)).items():
         for token in split(tokenizer, word):
             uses[token] += times
     return uses

@@ -10,7 +10,6 @@ from pathlib import Path
 from tqdm import tqdm
 
 from dialact.analysis.analysed import Analysed, analyse
-from dialact.batch.tree import Tree, is_tree
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError, warn
 from dialact.core.tagsets import TAGSETS, get_tagset
@@ -19,11 +18,12 @@ from dialact.formats.replacing import Outputs
 from dialact.formats.results import is_result
 from dialact.formats.source import Options
 from dialact.formats.transcript import STDIN, Transcript, check_labelled, has_acts, open_transcript
+from dialact.formats.tree import Tree, is_tree
 from dialact.review.corrections import Corrections
 
 
 @dataclass(frozen=True)
-class Labelled:
+class Loader:
     """Reads one file at a time. Without `tag`, every file must have acts."""
 
     reading: Options = field(default_factory=Options)
@@ -62,8 +62,9 @@ class Labelled:
 
     def _check(self, transcript: Transcript) -> None:
         check_labelled(transcript)
-        acts = {own.act or "" for row in transcript.rows for own in row.parts or [row]}
-        if self.tagset in TAGSETS and (others := acts - get_tagset(self.tagset).names.keys()):
+        if self.tagset in TAGSETS and (
+            others := transcript.acts - get_tagset(self.tagset).names.keys()
+        ):
             raise DialactError(
                 f"{transcript.name} has acts of its own, such as {min(others)!r:.40}, which are "
                 f"not in {self.tagset}. Leave out --tagset, or tag it again with dialact tag."

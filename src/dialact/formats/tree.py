@@ -13,9 +13,9 @@ from dialact.formats.merging import Pairing, siblings
 from dialact.formats.replacing import STATE
 from dialact.formats.results import is_result
 from dialact.formats.structured.convokit import UTTERANCES
-from dialact.review.schema import NAME
 
 DONE = STATE / "done"  # the receipts, inside the output folder of a run over a tree
+WORKSPACE = "dialact-review.sqlite"  # inside a folder that is being reviewed
 
 _HIDDEN = (".", "~$", "__MACOSX")  # with Office's lock files and macOS's leavings in a zip
 
@@ -78,7 +78,7 @@ class Tree:
             try:
                 with os.scandir(root / folder) as entries:
                     for entry in entries:
-                        if entry.name.startswith((*_HIDDEN, NAME)) or entry.path == excluded:
+                        if entry.name.startswith((*_HIDDEN, WORKSPACE)) or entry.path == excluded:
                             continue
                         if kind := self._foreign(entry):
                             leave_out(kind)

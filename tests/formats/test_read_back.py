@@ -1,0 +1,99 @@
+"""What dialact writes reads back as the same conversation, and tags as its source does."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from samples import sample
+from strategies import words
+
+import dialact
+from dialact import Conversation, Segment, Word
+from dialact.core.words import split_words
+from dialact.formats import writers
+
+TIMES = st.integers(0, 40_000).map(lambda ms: ms / 1000)
+CELLS = st.text("abc, |=é", min_size=1, max_size=5).map(str.strip).filter(bool)
+OTHER = st.fixed_dictionaries({"model": CELLS, "times": st.just("twice")})
+
+
+@st.composite
+def rows(draw):
+    """Without times, with a span that is shared out, or with each word's own."""
+    speaker, texts = draw(st.sampled_from(["Ann", "Bo"])), draw(st.lists(PLAIN, min_size=1))
+    start, kind = draw(TIMES), draw(st.sampled_from(["none", "row", "start", "words"]))
+    if kind == "words":
+        spans = [(round(start + at / 2, 3), round(start + at / 2 + 0.3, 3)) for at in range(99)]
+        own = (Word(t, speaker, *span, draw(st.booleans())) for t, span in zip(texts, spans))  # noqa: B905
+        return Segment(tuple(own), extra=draw(OTHER))
+    end = round(start + len(texts) * 0.4, 3) if kind == "row" else None
+    own = split_words(" ".join(texts), speaker, None if kind == "none" else start, end)
+    return Segment(own, extra=draw(OTHER))
+
+
+PLAIN = words.filter(str.isprintable)
+CONVERSATIONS = st.builds(
+    Conversation,
+    st.just("call"),
+    st.lists(rows(), min_size=1, max_size=6).map(tuple),
+    st.booleans(),
+)
+
+
+@pytest.mark.parametrize(
+    ("format", "listed"), [("jsonl", False), ("jsonl", True), ("csv", False), ("xlsx", False)]
+)
+@settings(max_examples=30)
+@given(conversation=CONVERSATIONS, linked=st.booleans())
+def test_what_was_written_reads_back_equal(tagger, tmp_path, format, listed, conversation, linked):
+    tagged = tagger.tag(conversation)
+    tagged = dialact.link(tagged) if linked else tagged
+    writers.write([tagged], format, path := tmp_path / f"acts.{format}", listed)
+    assert (found := dialact.read(path)) == tagged
+    assert found.words == conversation.words
+    assert (found.tagset, found.model, found.tagset_guessed) == ("general", "general", False)
+
+
+@pytest.mark.parametrize("name", ["whisperx.json", "messages.json", "a.vtt"])
+@pytest.mark.parametrize("ending", ["jsonl", "csv"])
+def test_a_saved_result_is_tagged_as_its_source_is(cli, name, ending):
+    Path(name).write_bytes(sample(name))
+    cli("tag", name, "-o", f"acts.{ending}", "--model", "swda")
+    again = cli("tag", f"acts.{ending}", "--format", "jsonl").records
+    assert again == cli("tag", name, "--format", "jsonl").records
+
+
+def test_a_chat_keeps_where_its_messages_end_and_no_other_cut(tagger, tmp_path):
+    chat = replace(Conversation.from_turns([("A", "Hi. I am"), ("A", "late.")]), rows_bind=True)
+    writers.write([tagger.tag(chat)], "jsonl", path := tmp_path / "chat.jsonl")
+    ends = [(r["text"], r["ends_message"]) for r in map(json.loads, path.read_text().splitlines())]
+    assert ends == [("Hi.", False), ("I am", True), ("late.", True)]
+
+
+def test_a_tag_set_is_guessed_only_where_the_file_does_not_say(read):
+    header = "speaker,text,act,tagset\n"
+    said = read("a.csv", f"{header}A,Hm.,b,mrda-full\nB,So.,s,mrda-full\n")
+    assert (said.tagset, said.tagset_guessed) == ("mrda-full", False)
+    silent = read("a.csv", f"{header}A,Hm.,b,\nB,So.,s,\n")
+    assert (silent.tagset, silent.tagset_guessed) == ("mrda-general", True)
+    assert "tagset" not in next(silent.records())
+    recoded = read("a.csv", f"{header}A,Hm.,nod,general\nB,So.,tell,general\n")
+    assert recoded.tagset is None
+
+
+def test_a_copy_of_a_table_names_the_tag_set_of_each_column_of_acts(cli):
+    Path("a.csv").write_text(
+        "speaker,text,act,tagset,note\nA,Hello.,hi,mine,x\nB,Why?,ask,mine,y\n"
+    )
+    cli("tag", "a.csv", "-o", "b.csv")
+    assert (dialact.read("b.csv").tagset, dialact.read("b.csv").model) == ("general", "general")
+    assert dialact.read("b.csv", columns={"act": "act"}).tagset == "mine"
+
+
+def test_a_corrected_start_wins_over_the_word_times(read, caplog):
+    record = {"speaker": "A", "text": "a b", "start": 9, "end": 10, "word_times": [[1, 2], [2, 3]]}
+    assert read("a.jsonl", json.dumps(record))[0].start == 9
+    assert "do not fit" in caplog.text
