@@ -25,9 +25,9 @@ from dialact.corpora.prepare import ABOUT
 from dialact.training.architectures import read_toml, resolve
 
 ROOT = Path(__file__).resolve().parents[1]
-sys.path.append(str(ROOT / "benchmarks"))
+sys.path.append(str(ROOT))
 
-from accuracy import ARCHIVES  # noqa: E402
+from benchmarks.accuracy.swda import ARCHIVES  # noqa: E402
 
 # Training frees and takes back gigabytes a step. This has glibc keep them, which is faster.
 KEEP_MEMORY = (
@@ -40,6 +40,7 @@ SWDA_HEADS = {
 
 def python(*arguments: object) -> None:
     environment = {"GLIBC_TUNABLES": KEEP_MEMORY, "DIALACT_CACHE": "cache"} | dict(os.environ)
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, (str(ROOT), os.getenv("PYTHONPATH"))))
     if status := subprocess.call([sys.executable, *map(str, arguments)], env=environment):
         sys.exit(status)
 
@@ -64,15 +65,15 @@ def prepare_swda(archives: Path | None) -> None:
 def measure_general(model: Path, archives: Path | None) -> None:
     card = "--model", model, "--card"
     given = ("--archives", archives) if archives else ()
-    python(ROOT / "benchmarks/people.py", *given, "--corpora", "forms", *card)
-    python(ROOT / "benchmarks/general.py", "data/general", *card)
-    python(ROOT / "benchmarks/leave_one_out.py", "data/general", "folds", *card)
+    python("-m", "benchmarks.accuracy.people", *given, "--corpora", "forms", *card)
+    python("-m", "benchmarks.accuracy.general", "data/general", *card)
+    python("-m", "benchmarks.accuracy.leave_one_out", "data/general", "folds", *card)
 
 
 def measure_swda(model: Path, archives: Path | None) -> None:
     given = ("--archives", archives) if archives else ()
     python(
-        ROOT / "benchmarks/accuracy.py", *given, "--corpora", "forms", "--model", model, "--card"
+        "-m", "benchmarks.accuracy.swda", *given, "--corpora", "forms", "--model", model, "--card"
     )
 
 

@@ -18,7 +18,9 @@ from dialact.core.tagsets import GROUPS
 from dialact.stats.groups import Array, difference, holm, sum_of_means
 
 _MOST_GROUPS = 12
-_ADVISED_CHECKED = 20  # conversations in a group, for which benchmarks/intervals.py vouches
+_ADVISED_CHECKED = (
+    20  # conversations in a group, for which benchmarks/accuracy/intervals.py vouches
+)
 _DIGITS = 6
 
 Key = tuple[str, str]  # a kind and a measure

@@ -1,6 +1,7 @@
 """Corpus text as a recogniser of telephone speech hears it: unpunctuated, one word in six wrong.
 
-The rates follow a real recogniser's on Switchboard. `benchmarks/recogniser.py` compares the two.
+The rates follow a real recogniser's on Switchboard.
+`benchmarks/accuracy/recogniser.py` compares the two.
 """
 
 import random

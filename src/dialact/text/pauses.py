@@ -10,7 +10,8 @@ from dialact.core.words import Word
 from dialact.text.tokens import Floats
 
 # For a pause up to each of these seconds, and for a longer one: the log of how much more often it
-# follows an act's last word than another. `benchmarks/pauses.py` counts them in MRDA's meetings.
+# follows an act's last word than another. `benchmarks/accuracy/pauses.py` counts them in
+# MRDA's meetings.
 LIMITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 _EVIDENCE = np.array([-0.84, 0.18, 0.47, 0.70, 1.12, 1.82, 2.49, 3.66], np.float32)
 
