@@ -17,7 +17,8 @@ nav:
   - Changelog: changelog.md
   - Guides:
       - A worked study: worked-study.md
-      - Counts and comparisons: summary.md
+      - Counts and measures: summary.md
+      - Comparing groups: comparing.md
       - Links and searches: links.md
       - Reports: reports.md
       - Reviewing: review.md

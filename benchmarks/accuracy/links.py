@@ -34,9 +34,9 @@ def next_of_another(conversation: Conversation, skipped: tuple[str, ...] = ()) -
 
 def ours(conversation: Conversation) -> dict[int, int]:
     return {
-        at: segment.extra["response_index"]
+        at: segment.links.response_index
         for at, segment in enumerate(with_links(conversation))
-        if segment.act_group != "action" and segment.extra["got_response"]
+        if segment.act_group != "action" and segment.links.got_response
     }
 
 

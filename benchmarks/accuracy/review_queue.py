@@ -1,6 +1,6 @@
 """Accuracy against the number of segments checked, for both orders of the review queue.
 
-python -m benchmarks.accuracy.review_queue DATA      # a folder with train.jsonl, val.jsonl and test.jsonl
+python -m benchmarks.accuracy.review_queue DATA      # a folder of prepared splits
 
 The labels of the training and validation rows stand in for a coder, who works through a real
 workspace's queue. After each round a model is fitted to what is checked, and tags the rest again.

@@ -1,7 +1,8 @@
 """The public functions that answer questions about labelled conversations.
 
-Each takes conversations, or paths of files and folders. A file without acts is tagged with the
-default model. Tables come as lists of dicts, ready for `pandas.DataFrame`.
+Each takes conversations, or paths of files and folders. A file without acts is tagged first, and so
+is whatever has acts of another tag set than `model` or `tagset` names. Tables come as lists of
+dicts, ready for `pandas.DataFrame`.
 
 In the examples, `call` is this tagged conversation:
 
@@ -18,7 +19,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -28,12 +28,14 @@ from dialact.analysis.analysed import Analysed, analyse, with_links
 from dialact.analysis.checked import Checked
 from dialact.analysis.columns import Columns
 from dialact.analysis.countable import countable
-from dialact.analysis.loading import Loader
+from dialact.analysis.loading import Loader, Tagging
 from dialact.analysis.metadata import read_metadata
 from dialact.analysis.tables import speaker_table
+from dialact.bundle.bundled import Choice
 from dialact.core.conversation import Conversation, Links
 from dialact.core.errors import DialactError
 from dialact.core.files import atomic_text
+from dialact.core.tagsets import identified
 from dialact.report.contents import report_page
 
 if TYPE_CHECKING:
@@ -43,6 +45,7 @@ StrPath = str | os.PathLike[str]
 Inputs = Conversation | StrPath | Iterable[Conversation | StrPath]
 Rows = StrPath | Iterable[Mapping[str, object]]
 Where = Mapping[str, object]
+Per = Literal["turn", "segment", "words", "minute"]
 Records = list[dict[str, Any]]
 
 
@@ -63,13 +66,17 @@ def summarise(
     *,
     metadata: Rows | None = None,
     where: Where | None = None,
+    model: Choice = None,
+    tagset: str | None = None,
+    keep_segments: bool = False,
 ) -> Records:
     """The rows of `dialact summary`, or of it with `--measures` or `--transitions`.
 
     >>> [(row["speaker"], row["questions"]) for row in dialact.summarise(call, "measures")]
     [('Customer', 2), ('Agent', 0)]
     """
-    return speaker_table(_read(inputs, metadata), table, _columns(metadata, where)).records()
+    items = _read(inputs, Tagging(model, tagset, keep_segments), metadata)
+    return speaker_table(items, table, _columns(metadata, where)).records()
 
 
 def compare(
@@ -79,6 +86,11 @@ def compare(
     metadata: Rows | None = None,
     where: Where | None = None,
     checked: Inputs | None = None,
+    outcome: str | Sequence[str] = (),
+    per: Per = "segment",
+    model: Choice = None,
+    tagset: str | None = None,
+    keep_segments: bool = False,
 ) -> Records:
     """The rows of `dialact summary --by`.
 
@@ -87,8 +99,9 @@ def compare(
     [('Agent', 0.333333)]
     """
     sample = None if checked is None else list(_each(checked))
-    comparison = _comparison(by, metadata, where, sample)
-    return [row._asdict() for row in comparison.of(_read(inputs, metadata, sample))]
+    comparison = _comparison(by, _columns(metadata, where), sample, outcome, per)
+    items = _read(inputs, Tagging(model, tagset, keep_segments), metadata, sample)
+    return [row._asdict() for row in comparison.of(items)]
 
 
 def find(
@@ -102,6 +115,9 @@ def find(
     context: int = 1,
     metadata: Rows | None = None,
     where: Where | None = None,
+    model: Choice = None,
+    tagset: str | None = None,
+    keep_segments: bool = False,
 ) -> Records:
     """The rows of `dialact find --format csv`.
 
@@ -109,7 +125,8 @@ def find(
     ['Will it cost more?']
     """
     query = search.Query(_listed(act), _listed(group), _listed(speaker), text, unanswered)
-    found = search.search(_read(inputs, metadata), query, _columns(metadata, where), context)
+    items = _read(inputs, Tagging(model, tagset, keep_segments), metadata)
+    found = search.search(items, query, _columns(metadata, where), context)
     return search.as_table(found).records()
 
 
@@ -121,18 +138,25 @@ def write_report(
     metadata: Rows | None = None,
     where: Where | None = None,
     checked: Inputs | None = None,
+    outcome: str | Sequence[str] = (),
+    per: Per = "segment",
+    model: Choice = None,
+    tagset: str | None = None,
+    keep_segments: bool = False,
 ) -> None:
     """Write the page of `dialact report`.
 
     >>> dialact.write_report(call, "call.html")
     """
-    if by is None and any(given is not None for given in (metadata, where, checked)):
-        raise DialactError("metadata, where and checked serve a comparison here. Give by too.")
+    if by is None and any(own is not None for own in (metadata, where, checked, outcome or None)):
+        raise DialactError("metadata, where, checked and outcome serve a comparison. Give by too.")
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise DialactError(f"{os.fspath(path)}: name a file that ends in .html")
     sample = None if checked is None else list(_each(checked))
-    comparison = None if by is None else _comparison(by, metadata, where, sample)
-    page = report_page(countable(_read(inputs, metadata, sample)), comparison)
+    columns = _columns(metadata, where)
+    comparison = None if by is None else _comparison(by, columns, sample, outcome, per)
+    items = _read(inputs, Tagging(model, tagset, keep_segments), metadata, sample)
+    page = report_page(countable(items), comparison)
     with atomic_text(Path(path)) as stream:
         stream.write(page)
 
@@ -143,24 +167,25 @@ def _each(inputs: Inputs) -> Iterable[Conversation | StrPath]:
 
 def _read(
     inputs: Inputs,
+    tagging: Tagging | None,
     metadata: object = None,
     sample: Sequence[object] | None = None,
-    tag: bool = True,
 ) -> Iterator[Analysed]:
     """The metadata and the checked sample are no transcripts, even in a folder of them."""
-    from dialact.runtime.tagger import load
-
-    tagger = cache(load)
     files = Loader(
-        tag=(lambda transcript: tagger().pipe(transcript)) if tag else None,
+        tagging=tagging,
         corrected=not sample,
         left_out=[
             Path(own) for own in (metadata, *(sample or ())) if isinstance(own, str | os.PathLike)
         ],
     )
-    for read, given in groupby(_each(inputs), lambda own: isinstance(own, Conversation)):
-        some: Any = given
-        yield from map(analyse, some) if read else files.read(list(map(os.fspath, some)))
+    for read, run in groupby(_each(inputs), lambda own: isinstance(own, Conversation)):
+        some: Any = run
+        if not read:
+            yield from files.read(list(map(os.fspath, some)))
+        for given in some if read else ():
+            own = not (tagging and tagging.is_named) or tagging.keeps(identified(given))
+            yield analyse(given) if own or not tagging else analyse(next(tagging([given])), "", own)
 
 
 def _listed(values: object) -> list[str]:
@@ -175,9 +200,9 @@ def _columns(metadata: Rows | None, where: Where | None) -> Columns:
 
 
 def _comparison(
-    by: str, metadata: Rows | None, where: Where | None, checked: Inputs | None
+    by: str, columns: Columns, checked: Inputs | None, outcome: str | Sequence[str], per: str
 ) -> "Comparison":
     from dialact.analysis.comparison import Comparison
 
-    sample = None if checked is None else Checked(_read(checked, tag=False))
-    return Comparison(by, _columns(metadata, where), sample)
+    sample = None if checked is None else Checked(_read(checked, None))
+    return Comparison(by, columns, sample, _listed(outcome), per)

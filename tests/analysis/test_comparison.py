@@ -1,6 +1,5 @@
 import csv
 import random
-import runpy
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from statsmodels.stats.multitest import multipletests
 from talks import save, talk
 
 import dialact
+from benchmarks.accuracy import intervals
 
 ACTS = ("wh_question", "yes_no_question", "statement")
 
@@ -80,9 +80,8 @@ def test_more_segments_in_the_same_conversations_prove_nothing_more():
 
 
 def test_the_intervals_cover_the_truth():
-    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "intervals.py"))
-    for design in (benchmark["DESIGNS"][at] for at in (0, 3, 7, 8)):
-        assert all(93 <= percent <= 97 for percent in benchmark["simulate"](design, 2000)), design
+    for design in (intervals.DESIGNS[at] for at in (0, 3, 7, 8)):
+        assert all(93 <= percent <= 97 for percent in intervals.simulate(design, 2000)), design
 
 
 def misheard(conversation):

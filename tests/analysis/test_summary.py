@@ -67,7 +67,7 @@ def test_outputs_and_mistakes(cli):
     Path("talk.csv").write_text(LABELLED)
     assert cli("summary", "talk.csv", "-o", "counts.tsv") == (0, "", "")
     assert Path("counts.tsv").read_text().startswith("file\tconversation\tspeaker\t")
-    cli("summary", "talk.csv", "--tagset", "mrda").assert_refused("acts of its own")
+    assert ",Q,Question," in cli("summary", "talk.csv", "--tagset", "mrda").out
     cli("summary", "talk.csv", "-o", "talk.csv").assert_refused("overwritten")
     cli("summary", "talk.csv", "-o", "counts.pdf").assert_refused(".csv")
     Path("half.csv").write_text(LABELLED.replace(",qy,", ",,"))
@@ -110,6 +110,7 @@ def test_measures(cli):
         "open_share": ("0.3333", "0.0"),
         "acknowledgements": ("1", "0"),
         "acknowledgement_rate": ("7.6923", "0.0"),
+        "check_questions": ("0", "0"),
     }
 
 

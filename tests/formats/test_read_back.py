@@ -97,3 +97,10 @@ def test_a_corrected_start_wins_over_the_word_times(read, caplog):
     record = {"speaker": "A", "text": "a b", "start": 9, "end": 10, "word_times": [[1, 2], [2, 3]]}
     assert read("a.jsonl", json.dumps(record))[0].start == 9
     assert "do not fit" in caplog.text
+
+
+@pytest.mark.parametrize("command", ["evaluate", "agreement"])
+def test_files_that_state_two_tag_sets_are_not_scored(cli, command):
+    for tagset in ("mrda-general", "mrda-full"):
+        Path(f"{tagset}.csv").write_text(f"speaker,text,act,tagset\nA,So.,s,{tagset}\n")
+    cli(command, "mrda-general.csv", "mrda-full.csv").assert_refused("mrda-full", "from")

@@ -34,6 +34,23 @@ def metric(client, name, **labels):
     return sum(s.value for s in samples if s.name == name and s.labels == labels)
 
 
+def test_turns_keep_their_other_fields_and_can_be_linked_searched_and_compared(client):
+    turns = [
+        {"speaker": "A", "text": "Where is it?", "id": 1},
+        {"speaker": "B", "text": "It is in the hall. Will it cost more?", "id": "m2"},
+    ]
+    segments = client.post("/v1/tag", json={"turns": turns, "links": True}).json()["segments"]
+    assert [(s["id"], s["responds_to"]) for s in segments] == [(1, None), ("m2", 0), ("m2", None)]
+    talks = [{"conversation": str(n), "turns": turns[: 1 + n % 2], "arm": n % 2} for n in range(4)]
+    asked = {"conversations": talks[1:2], "unanswered": True}
+    [row] = client.post("/v1/find", json=asked).json()["rows"]
+    assert (row["text"], row["id"], row["arm"]) == ("Will it cost more?", "m2", 1)
+    asked = {"conversations": talks, "by": "arm", "outcome": ["any_question"], "per": "turn"}
+    [row] = client.post("/v1/compare", json=asked).json()["rows"]
+    assert (row["group"], row["mean"], row["other_mean"], row["per"]) == ("0", 1, 1, "turn")
+    assert client.post("/v1/compare", json=asked | {"by": "none"}).status_code == 422
+
+
 def half_sent(client):
     """A request that holds its place until the function that is returned sends the rest."""
     before = metric(client, "dialact_open_requests")

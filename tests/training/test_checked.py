@@ -99,3 +99,14 @@ def test_a_workspace_trains_a_model_that_retags_the_rest(cli):
     records = read_records("out/talk.jsonl")
     assert [r["checked"] for r in records] == [i % 3 == 0 for i in range(120)]
     assert sum(r["act"] == row[2] for r, row in zip(records, rows, strict=True)) >= 114
+
+
+def test_rows_without_an_act_are_context(cli):
+    rows = (
+        f"{n // 4},Counsellor,How was day {n}?,{'ab'[n % 2]}\n{n // 4},Client,Fine.,"
+        for n in range(40)
+    )
+    Path("coded.csv").write_text("conversation,speaker,text,act\n" + "\n".join(rows))
+    [[dataset]] = load_groups([Path("coded.csv")], ())
+    assert list(dataset.names) == ["a", "b"]
+    assert {s.act for c in dataset.train for s in c if s.speaker == "Client"} == {UNCHECKED}

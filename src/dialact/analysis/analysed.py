@@ -37,6 +37,15 @@ class Analysed:
     def ungrouped(self) -> set[str]:
         return {act.segment.act or "" for act in self.acts if not act.segment.act_group}
 
+    @cached_property
+    def minutes(self) -> float | None:
+        """From the first time to the last, if the first and the last segment have one."""
+        spans = [[t for t in (s.start, s.end) if t is not None] for s in self.conversation]
+        times = [time for span in spans for time in span]
+        if not (spans and spans[0] and spans[-1]):
+            return None
+        return (max(times) - min(times)) / 60 or None
+
     @property
     def is_monologue(self) -> bool:
         return len({act.speaker for act in self.acts}) < 2

@@ -1,12 +1,21 @@
 """People's acts for a sample of the words, set beside the model's acts for the same words."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from dialact.analysis.analysed import Analysed
-from dialact.analysis.measures import Tally
+from dialact.analysis.analysed import Analysed, analyse
+from dialact.analysis.measures import Tally, tallies
 from dialact.core.conversation import Segment
 from dialact.core.errors import DialactError, warn
-from dialact.core.extra import as_text
+from dialact.core.extra import as_text, is_true
+
+
+class Sample(NamedTuple):
+    """One conversation's tallies, by their keys."""
+
+    parts: dict[str, tuple[Tally, Tally]]  # what people and the model made of the checked words
+    whole: dict[str, Tally]  # the model's, where the conversation holds corrections itself
 
 
 class Checked:
@@ -28,41 +37,21 @@ class Checked:
         self._outside: list[str] = []  # the place of each act left out as not of the sample
         self._inputs = 0
 
-    def tallies(self, item: Analysed, keys: Sequence[str | None]) -> dict[str, tuple[Tally, Tally]]:
-        """For each key, what people and what the model made of its checked words."""
+    def sample(self, item: Analysed, keys: Sequence[str | None]) -> Sample:
         self._inputs += 1
         theirs = self._take(item)
         if theirs is None:
-            return {}
+            return Sample({}, {})
         if any(segment.checked for segment in item.conversation):
             raise DialactError(
                 f"{item.place} holds corrections itself, so the model's errors cannot be seen. As "
                 "inputs, give the transcripts untagged, or as the model tagged them."
             )
-        # Speakers' words are matched apart, since a format may order overlapping talk otherwise.
-        owners: dict[str, list[int]] = {}  # for each speaker's each word, the model's act
-        acts = item.with_notes
-        act_of = {piece: number for number, act in enumerate(acts) for piece in act.pieces}
-        for index, segment in enumerate(item.conversation):
-            owners.setdefault(segment.speaker, []).extend([act_of[index]] * len(segment.words))
-        following = {speaker: iter(own) for speaker, own in owners.items()}
-        under = [[next(following[s.speaker]) for _ in s.words] for s in theirs.conversation]
-        found: dict[str, tuple[Tally, Tally]] = {}
-        counted: set[int] = set()
         whole = theirs.file not in self._marked or all(s.checked for s in theirs.conversation)
-        for act in theirs.acts:
-            key = keys[acts[under[act.index][0]].index]
-            if key is None or not (whole or act.segment.checked):
-                continue
-            if not whole and _is_outside_the_sample(act.segment):
-                self._outside.append(theirs.place)
-                continue
-            people, model = found.setdefault(key, (Tally(), Tally()))
-            people.count(act)
-            for number in {number for piece in act.pieces for number in under[piece]} - counted:
-                model.count(acts[number])
-                counted.add(number)
-        return found
+        if not whole:
+            outside = (act for act in theirs.acts if _is_outside_the_sample(act.segment))
+            self._outside += (theirs.place for act in outside if act.segment.checked)
+        return Sample(_side_by_side(theirs, item, keys, whole), {})
 
     def _take(self, item: Analysed) -> Analysed | None:
         for at, theirs in enumerate(waiting := self._waiting.get(item.conversation.id, [])):
@@ -95,6 +84,52 @@ class Checked:
                 "the checked files hold every conversation and have no checked field, so every "
                 "act counts as a person's. If only some were checked, add that field."
             )
+
+
+def own_sample(item: Analysed, keys: Sequence[str | None]) -> Sample:
+    """That of a reviewed conversation, whose checked segments say what the model had given them."""
+    conversation = item.conversation
+    judged = [s for s in conversation if s.checked and s.extra.get("model_act")]
+    whole = all(segment.checked for segment in conversation)
+    if not judged:
+        return Sample({}, {})
+    groups = {segment.act: segment.act_group for segment in conversation}
+
+    def proposed(segment: Segment) -> Segment:
+        act = as_text(segment.extra.get("model_act")) if segment.checked else None
+        return (
+            replace(segment, act=act, act_name=None, act_group=groups.get(act)) if act else segment
+        )
+
+    model = analyse(replace(conversation, segments=tuple(map(proposed, conversation))))
+    drawn = whole or any(is_true(segment.extra.get("checked_sample")) for segment in judged)
+    return Sample(_side_by_side(item, model, keys, whole) if drawn else {}, tallies(model, keys))
+
+
+def _side_by_side(
+    theirs: Analysed, item: Analysed, keys: Sequence[str | None], whole: bool
+) -> dict[str, tuple[Tally, Tally]]:
+    # Speakers' words are matched apart, since a format may order overlapping talk otherwise.
+    owners: dict[str, list[int]] = {}  # for each speaker's each word, the model's act
+    acts = item.with_notes
+    act_of = {piece: number for number, act in enumerate(acts) for piece in act.pieces}
+    for index, segment in enumerate(item.conversation):
+        owners.setdefault(segment.speaker, []).extend([act_of[index]] * len(segment.words))
+    following = {speaker: iter(own) for speaker, own in owners.items()}
+    under = [[next(following[s.speaker]) for _ in s.words] for s in theirs.conversation]
+    found: dict[str, tuple[Tally, Tally]] = {}
+    counted: set[int] = set()
+    for act in theirs.acts:
+        key = keys[acts[under[act.index][0]].index]
+        drawn = act.segment.checked and not _is_outside_the_sample(act.segment)
+        if key is None or not (whole or drawn):
+            continue
+        people, model = found.setdefault(key, (Tally(), Tally()))
+        people.count(act)
+        for number in {number for piece in act.pieces for number in under[piece]} - counted:
+            model.count(acts[number])
+            counted.add(number)
+    return found
 
 
 def _is_outside_the_sample(segment: Segment) -> bool:

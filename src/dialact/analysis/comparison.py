@@ -1,29 +1,30 @@
-"""Compares groups on every share and rate, with the conversation as the unit."""
+"""Compares groups on shares and rates, with the conversation as the unit."""
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dialact.analysis.analysed import Analysed
-from dialact.analysis.checked import Checked
+from dialact.analysis.checked import Checked, Sample, own_sample
 from dialact.analysis.columns import Columns
 from dialact.analysis.countable import countable
-from dialact.analysis.measures import FUNCTIONS, RATES, Labels, Tally, ratio, tallies
+from dialact.analysis.measures import Labels, Tally, ratio, tallies
+from dialact.analysis.outcomes import PER, Outcome, amount, outcomes_of, values
 from dialact.core.errors import DialactError, warn
-from dialact.core.tagsets import GROUPS
-from dialact.stats.groups import Array, difference, holm, sum_of_means
+from dialact.stats.groups import LEVEL, Array, Estimate, difference, holm, sum_of_means
+
+ALPHA = round(1 - LEVEL, 6)
 
 _MOST_GROUPS = 12
-_ADVISED_CHECKED = (
-    20  # conversations in a group, for which benchmarks/accuracy/intervals.py vouches
-)
+# Checked conversations in a group. benchmarks/accuracy/intervals.py vouches for the advised number.
+_ADVISED_CHECKED, _FEWEST_UNASKED = 20, 5
 _DIGITS = 6
-
-Key = tuple[str, str]  # a kind and a measure
+_DRAW = "To correct them, check the random queue of `dialact review FOLDER`."
 
 
 class Row(NamedTuple):
@@ -49,10 +50,17 @@ class Row(NamedTuple):
     p: float | None
     p_adjusted: float | None
     corrected: bool
+    per: str | None  # the denominator of a count
+    differs_per: str | None  # the other denominators under which the conclusion is another
+    note: str | None
 
     @property
     def is_share(self) -> bool:
-        return self.kind != "measure" or self.measure.endswith("_share")
+        return self.per == "segment" or (self.kind == "measure" and self.measure.endswith("_share"))
+
+    @property
+    def differs(self) -> bool:
+        return self.p_adjusted is not None and self.p_adjusted < ALPHA
 
 
 class Membership(NamedTuple):
@@ -62,17 +70,42 @@ class Membership(NamedTuple):
     has_gaps: bool
 
 
-class Comparison:
-    """Keeps the tallies of the conversations that it is given, and none of their words."""
+class _Tests(NamedTuple):
+    terms: dict[str, list[Array]]  # of each group's mean
+    pairs: list[Estimate]
+    adjusted: Array  # [pairs, outcomes]
 
-    def __init__(self, by: str, columns: Columns, checked: Checked | None = None) -> None:
-        self.by, self._columns, self._checked = by, columns, checked
-        self.where = columns.where
+    @property
+    def conclusions(self) -> Array:
+        """The sign of each difference, 0 if it is not significant, or NaN without a test."""
+        signs = np.sign([pair.value for pair in self.pairs]) * (self.adjusted < ALPHA)
+        return np.where(np.isnan(self.adjusted), np.nan, signs)
+
+
+class Comparison:
+    """Keeps the tallies of the conversations that it is given, and none of their words.
+
+    Without `checked`, a sample that the conversations themselves hold corrects the counts.
+    """
+
+    def __init__(
+        self,
+        by: str,
+        columns: Columns,
+        checked: Checked | None = None,
+        outcomes: Sequence[str] = (),
+        per: str = "segment",
+    ) -> None:
+        if per not in PER:
+            raise DialactError(f"per is {per!r:.40}. Choose from {', '.join(PER)}.")
+        self.by, self.per, self.where = by, per, columns.where
+        self._columns, self._checked, self._wanted = columns, checked, outcomes
         self._labels = Labels()
         self._tallies: list[dict[str, Tally]] = []
-        self._samples: list[dict[str, tuple[Tally, Tally]]] = []
+        self._samples: list[Sample] = []
         self._spellings = Counter[str]()
         self._ungrouped: dict[int, str] = {}  # places, by the conversation's number
+        self._unchecked = self._by_a_model = False
         for item in checked.items if checked else ():
             self._labels.add(item)
 
@@ -83,8 +116,12 @@ class Comparison:
         if keys.count(None) > chosen.count(False):
             self._ungrouped[len(self._tallies)] = item.place
         self._labels.add(item)
-        self._tallies.append(tallies(item, keys))
-        self._samples.append(self._checked.tallies(item, keys) if self._checked else {})
+        self._tallies.append(own := tallies(item, keys))
+        sample = self._checked.sample(item, keys) if self._checked else own_sample(item, keys)
+        self._samples.append(sample._replace(whole=sample.whole or own))
+        unchecked = [segment for segment in item.conversation if not segment.checked]
+        self._unchecked |= bool(unchecked)
+        self._by_a_model |= any(segment.confidence is not None for segment in unchecked)
 
     def of(self, items: Iterable[Analysed]) -> list[Row]:
         for item in countable(items):
@@ -92,38 +129,43 @@ class Comparison:
         return self.rows()
 
     def rows(self) -> list[Row]:
-        """A row for each measure and each pair of groups. The p-values are adjusted over all."""
+        """A row for each outcome and each pair of groups. The p-values are adjusted over all."""
         self._columns.finish()
         if self._checked:
             self._checked.finish()
-        groups, names = self._groups(), self._names()
-        keys = list(names)
-        terms = {group: self._terms(group, keys) for group in groups}
-        values = np.concatenate([own[0] for own in terms.values()], axis=-1)
+        groups, outcomes = self._groups(), outcomes_of(self._labels, self._wanted)
+        if self.per == "minute" and not all(t.minutes for c in self._tallies for t in c.values()):
+            raise DialactError("some conversations have no times, so choose another --per")
+        corrected, pairs = self._can_correct(groups), list(combinations(groups, 2))
+        known = np.concatenate([self._values(own, outcomes, self.per) for own in groups], axis=-1)
         # What is the same everywhere, or known nowhere, is no test.
-        telling = np.fmax.reduce(values, axis=-1) > np.fmin.reduce(values, axis=-1)
-        telling |= [kind in ("act", "group") for kind, _ in keys]
-        means = {group: sum_of_means(own) for group, own in terms.items()}
-        sizes = {group: (~np.isnan(own[0])).sum(axis=-1) for group, own in terms.items()}
-        pairs = list(combinations(groups, 2))
-        tests = [difference(terms[first], terms[second]) for first, second in pairs]
-        p = np.stack([np.where(telling, test.p, np.nan) for test in tests])
-        adjusted = holm(p.ravel()).reshape(p.shape)
+        telling = np.fmax.reduce(known, axis=-1) > np.fmin.reduce(known, axis=-1)
+        telling |= [bool(self._wanted) or own.kind in ("act", "group") for own in outcomes]
+        outcomes = [own for own, tells in zip(outcomes, telling, strict=True) if tells]
+        tested = {per: self._tests(pairs, outcomes, per, corrected) for per in PER}
+        tests = tested.pop(self.per)
+        others = {
+            per: (abs(own.conclusions - tests.conclusions) > 0) & self._talk_differs(pairs, per)
+            for per, own in tested.items()
+        }
+        means = {group: sum_of_means(own) for group, own in tests.terms.items()}
 
         def side(group: str, at: int) -> tuple[object, ...]:
-            interval = (_number(own[at]) for own in means[group][:3])
-            return self._title(group), int(sizes[group][at]), *interval
+            size = int((~np.isnan(tests.terms[group][0][at])).sum())
+            return self._title(group), size, *(_number(own[at]) for own in means[group][:3])
 
         return [
             Row._make(
                 (
-                    *(*key, names[key], *side(first, at), *side(second, at)),
-                    *(_number(own[at]) for own in (*tests[pair], adjusted[pair])),
-                    bool(self._checked) and _is_a_share_of_acts(key),
+                    *(*outcome, *side(first, at), *side(second, at)),
+                    *(_number(own[at]) for own in (*tests.pairs[pair], tests.adjusted[pair])),
+                    corrected and outcome.is_count,
+                    self.per if outcome.is_count else None,
+                    " ".join(p for p in others if outcome.is_count and others[p][pair, at]) or None,
+                    self._note(corrected, outcome),
                 )
             )
-            for at, key in enumerate(keys)
-            if telling[at]
+            for at, outcome in enumerate(outcomes)
             for pair, (first, second) in enumerate(pairs)
         ]
 
@@ -160,63 +202,74 @@ class Comparison:
                 f"acts without a value for {self.by} were left out, in {len(self._ungrouped):,} "
                 f"of the conversations. See {next(iter(self._ungrouped.values()))}."
             )
-        for group in groups if self._checked else ():
-            count = sum(group in own for own in self._samples)
+        return groups
+
+    def _can_correct(self, groups: list[str]) -> bool:
+        counts = {group: sum(group in own.parts for own in self._samples) for group in groups}
+        sizes = {group: sum(group in own for own in self._tallies) for group in groups}
+        if not self._checked and (
+            not self._unchecked
+            or any(counts[own] < max(2, min(_FEWEST_UNASKED, sizes[own])) for own in groups)
+        ):
+            return False
+        for group, count in counts.items():
             problem = f"{self._title(group)!r:.60} has checked acts in {count} of its conversations"
             if count < 2:
                 raise DialactError(f"{problem}. Check a random sample that covers every group.")
-            if count < min(_ADVISED_CHECKED, sum(group in own for own in self._tallies)):
+            if count < min(_ADVISED_CHECKED, sizes[group]):
                 warn(f"{problem}. With under {_ADVISED_CHECKED}, its intervals may be too narrow.")
-        return groups
+        return True
+
+    def _note(self, corrected: bool, outcome: Outcome) -> str | None:
+        if not self._unchecked or (corrected and outcome.is_count):
+            return None
+        whose = "the model's labels" if self._by_a_model else "the files' labels"
+        if corrected:
+            return f"The intervals of rates and times describe {whose}, not the truth."
+        return f"The intervals describe {whose}, not the truth. {_DRAW}"
 
     def _title(self, group: str) -> str:
         """Values that differ only in capitals are one group, under their commonest spelling."""
         return next(own for own, _ in self._spellings.most_common() if own.casefold() == group)
 
-    def _names(self) -> dict[Key, str]:
-        acts, tell = self._labels.acts, self._labels.tell
-        used = {group for _, group in acts.values()}
-        return {
-            **{("measure", key): name for key, name in RATES.items() if tell(key)},
-            **{("function", k): k.replace("_", " ").capitalize() for k in FUNCTIONS if tell(k)},
-            **{("group", f"any_{group}"): f"Any {group}" for group in GROUPS if group in used},
-            **{("act", act): name for act, (name, _) in acts.items()},
+    def _tests(
+        self, pairs: list[tuple[str, str]], outcomes: list[Outcome], per: str, corrected: bool
+    ) -> _Tests:
+        terms = {
+            group: self._corrected(group, outcomes, per)
+            if corrected
+            else [self._values(group, outcomes, per)]
+            for group in {group for pair in pairs for group in pair}
         }
+        tests = [difference(terms[first], terms[second]) for first, second in pairs]
+        p = np.stack([test.p for test in tests])
+        return _Tests(terms, tests, holm(p.ravel()).reshape(p.shape))
 
-    def _terms(self, group: str, keys: list[Key]) -> list[Array]:
-        """The group's values and, with a checked sample, the model's errors in them."""
-        values = _array((own.get(group) for own in self._tallies), keys)
-        if not self._checked:
-            return [values]
-        people, model = (
-            _array((own[group][side] if group in own else None for own in self._samples), keys)
-            for side in (0, 1)
-        )
+    def _values(self, group: str, outcomes: list[Outcome], per: str) -> Array:
+        return values((own.get(group) for own in self._tallies), outcomes, per)
+
+    def _corrected(self, group: str, outcomes: list[Outcome], per: str) -> list[Array]:
+        """The model's values, and its errors in them as the checked sample shows them."""
+        given = self._values(group, outcomes, per)
+        parts = [sample.parts.get(group, (None, None)) for sample in self._samples]
+        basis = "segment" if per == "segment" else "words"
+        people, model = (values(side, outcomes, basis) for side in zip(*parts, strict=True))
+        # The checked words stand for all of a conversation's.
+        errors = (people - model) * (1 if per == "segment" else self._pace(group, "words", per))
+        whole = values((own.whole.get(group) for own in self._samples), outcomes, per)
         # A rate that is not corrected has an error of 0 wherever it has a value.
-        shares = np.array([_is_a_share_of_acts(key) for key in keys])[:, None]
-        return [values, np.where(shares, people - model, 0 * values)]
+        counts = np.array([own.is_count for own in outcomes])[:, None]
+        return [np.where(counts, whole, given), np.where(counts, errors, 0 * given)]
 
+    def _pace(self, group: str, unit: str, per: str) -> Array:
+        """How much of one unit each conversation has for one of the other."""
+        own = (tallies.get(group) for tallies in self._tallies)
+        return np.array([t and ratio(amount(t, unit) or 0, amount(t, per)) for t in own], float)
 
-def _is_a_share_of_acts(key: Key) -> bool:
-    return key[0] != "measure"
-
-
-def _array(own: Iterable[Tally | None], keys: list[Key]) -> Array:
-    columns = [list(_values(tally, keys)) if tally else [None] * len(keys) for tally in own]
-    return np.array(columns, dtype=float).T
-
-
-def _values(tally: Tally, keys: list[Key]) -> Iterator[float | None]:
-    measures, total = tally.measures(), tally.acts.total()
-    for kind, name in keys:
-        if kind == "measure":
-            yield measures[name]
-        elif kind == "function":
-            yield ratio(tally.roles[FUNCTIONS[name]], total)
-        elif kind == "group":
-            yield ratio(tally.groups[name.removeprefix("any_")], total)
-        else:
-            yield ratio(tally.acts[name], total)
+    def _talk_differs(self, pairs: list[tuple[str, str]], per: str) -> NDArray[np.bool_]:
+        """For each pair, whether the two denominators weigh its groups differently."""
+        paces = ([[self._pace(group, self.per, per)] for group in pair] for pair in pairs)
+        return np.array([[difference(*both).p < ALPHA] for both in paces])
 
 
 def _number(value: float) -> float | None:

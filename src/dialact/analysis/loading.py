@@ -1,35 +1,80 @@
 """The conversations in files and folders, with the acts that they hold, or else a model's."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
 from dialact.analysis.analysed import Analysed, analyse
+from dialact.bundle.bundled import Choice, reachable
+from dialact.bundle.manifest import Head
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError, warn
-from dialact.core.tagsets import TAGSETS, get_tagset
+from dialact.core.tagsets import CUSTOM, TAGSETS, acts_in
 from dialact.formats.merging import Pairing, each_transcript
 from dialact.formats.replacing import Outputs
 from dialact.formats.results import is_result
 from dialact.formats.source import Options
-from dialact.formats.transcript import STDIN, Transcript, check_labelled, has_acts, open_transcript
+from dialact.formats.transcript import STDIN, Transcript, check_labelled, open_transcript
 from dialact.formats.tree import Tree, is_tree
 from dialact.review.corrections import Corrections
+
+if TYPE_CHECKING:
+    from dialact.runtime.tagger import Tagger
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """How to give acts to what has none, or has those of another tag set than was asked for."""
+
+    model: Choice = None
+    tagset: str | None = None
+    keep_segments: bool = False
+
+    @cached_property
+    def _tagger(self) -> "Tagger":
+        from dialact.runtime.tagger import load
+
+        return load(self.model)
+
+    @cached_property
+    def _asked_for(self) -> dict[str, Head]:
+        heads = reachable(self.model)
+        if self.tagset and self.tagset not in (*heads, *TAGSETS):
+            self._tagger.pipe([], tagset=self.tagset)  # which says what there is
+        return {k: head for k, head in heads.items() if self.tagset in (None, k)}
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.model or self.tagset)
+
+    def keeps(self, conversation: Conversation) -> bool:
+        """Whether its own acts are those that the user wants."""
+        if not (acts := acts_in(conversation)) or not self.is_named:
+            return bool(acts)
+        stated = conversation.stated_tagset
+        return (self.tagset in TAGSETS and self.tagset == conversation.tagset) or any(
+            stated in (None, CUSTOM, name) and 2 * len(acts & head.names.keys()) > len(acts)
+            for name, head in self._asked_for.items()
+        )
+
+    def __call__(self, conversations: Iterable[Conversation]) -> Iterator[Conversation]:
+        how = {"keep_segments": self.keep_segments, "ignore_checked": True}
+        return self._tagger.pipe(conversations, tagset=self.tagset, **how)
 
 
 @dataclass(frozen=True)
 class Loader:
-    """Reads one file at a time. Without `tag`, every file must have acts."""
+    """Reads one file at a time. Without `tagging`, every file must have acts."""
 
     reading: Options = field(default_factory=Options)
-    tag: Callable[[Transcript], Iterable[Conversation]] | None = None
-    model_chosen: bool = False
-    tagset: str | None = None  # the one that was asked for
+    tagging: Tagging | None = None
     pairing: Pairing | None = None
     merge: bool = False
     apart: bool = False
@@ -38,7 +83,7 @@ class Loader:
     left_out: Sequence[Path] = ()  # files and folders that may lie among the transcripts
 
     def read(self, inputs: Sequence[str]) -> Iterator[Analysed]:
-        labelled = tagged = 0
+        labelled, tagged, replaced, tagging = 0, 0, list[str](), self.tagging
         quiet = not sys.stderr.isatty()
         with closing(corrections := Corrections()):
             names = list(dict.fromkeys(self._names(inputs, corrections)))
@@ -46,29 +91,33 @@ class Loader:
             how = self.reading, read, self.merge, self.pairing, self.apart
             with tqdm(total=len(names), unit=" files", delay=2, leave=False, disable=quiet) as bar:
                 for transcript in each_transcript(names, *how):
-                    if own := has_acts(transcript.rows) or not self.tag:
-                        self._check(transcript)
-                    conversations = self.tag(transcript) if self.tag and not own else transcript
+                    if own := self._keeps(transcript):
+                        check_labelled(transcript)
+                    elif transcript.acts:
+                        replaced.append(transcript.name)
+                    conversations = tagging(transcript) if tagging and not own else transcript
                     labelled, tagged = labelled + own, tagged + (not own)
                     first, *others = transcript.originals
                     file = str(first.path) if others else transcript.name
                     yield from (analyse(talk, file, own) for talk in conversations)
                     bar.update(len(transcript.originals))
-        if labelled and (tagged or self.model_chosen):
+        if replaced:
+            warn(
+                f"{len(replaced):,} of the files have acts of another tag set than was asked for, "
+                f"and were tagged again. See {replaced[0]}."
+            )
+        if labelled and (tagged or (tagging and tagging.is_named)):
             warn(
                 f"{labelled:,} of {labelled + tagged:,} files have acts of their own, which "
                 "were counted in place of the model's."
             )
 
-    def _check(self, transcript: Transcript) -> None:
-        check_labelled(transcript)
-        if self.tagset in TAGSETS and (
-            others := transcript.acts - get_tagset(self.tagset).names.keys()
-        ):
-            raise DialactError(
-                f"{transcript.name} has acts of its own, such as {min(others)!r:.40}, which are "
-                f"not in {self.tagset}. Leave out --tagset, or tag it again with dialact tag."
-            )
+    def _keeps(self, transcript: Transcript) -> bool:
+        if not self.tagging:
+            return True
+        if not (transcript.acts and self.tagging.is_named):
+            return bool(transcript.acts)
+        return all(map(self.tagging.keeps, filter(acts_in, transcript)))
 
     def _names(self, inputs: Sequence[str], corrections: Corrections) -> Iterator[str]:
         for name in inputs:

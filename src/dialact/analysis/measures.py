@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from statistics import median
 
 from dialact.analysis.acts import Act
@@ -17,6 +18,7 @@ FUNCTIONS = {
     "requests": Role.REQUEST,
     "offers": Role.OFFER,
     "commitments": Role.COMMITMENT,
+    "check_questions": Role.CHECK,
 }
 RATES = {
     "talk_share": "Share of the talk",
@@ -46,6 +48,8 @@ class Tally:
     acknowledgements: int = 0
     delays: list[float] = field(default_factory=list)
     is_linked: bool = True
+    turns: int = 0
+    minutes: float | None = None  # the conversation's
 
     def count(self, act: Act) -> None:
         self.acts[act.segment.act or ""] += 1
@@ -66,10 +70,11 @@ class Tally:
             "answered_share": ratio(self.answered, questions * self.is_linked),
             "answers": self.answers if self.is_linked else None,
             "response_seconds": median(self.delays) if self.delays else None,
-            **{name: self.roles[role] for name, role in FUNCTIONS.items()},
+            **{name: self.roles[role] for name, role in FUNCTIONS.items() if role != Role.CHECK},
             "open_share": ratio(opened, opened + closed),
             "acknowledgements": self.acknowledgements,
             "acknowledgement_rate": ratio(100 * self.acknowledgements, self.heard),
+            "check_questions": self.roles[Role.CHECK],  # new columns come last
         }
 
 
@@ -92,6 +97,9 @@ def tallies(item: Analysed, keys: Sequence[str | None]) -> dict[str, Tally]:
     spoken: Counter[str] = Counter()
     questions = {act.index for act in item.acts if act.role in QUESTIONS}
     links, floor = item.links, None
+    turns: dict[str, set[int]] = {}
+    speakers = (segment.speaker for segment in item.conversation)
+    turn_of = [turn for turn, (_, own) in enumerate(groupby(speakers)) for _ in own]
     for act in item.acts:
         spoken[act.speaker] += act.words
         if act.role in CONTENT or act.role in QUESTIONS:
@@ -102,6 +110,7 @@ def tallies(item: Analysed, keys: Sequence[str | None]) -> dict[str, Tally]:
             found[key], members[key] = Tally(is_linked=item.is_linked), set()
         tally, asked = found[key], links.responds_to.get(act.index)
         tally.count(act)
+        turns.setdefault(key, set()).add(turn_of[act.index])
         members[key].add(act.speaker)
         tally.answered += act.index in questions and bool(links.responses.get(act.index))
         if asked is not None and asked in questions:
@@ -111,7 +120,7 @@ def tallies(item: Analysed, keys: Sequence[str | None]) -> dict[str, Tally]:
         elif asked is None and act.role is Role.ACKNOWLEDGEMENT:
             tally.acknowledgements += floor not in (None, act.speaker)
     for key, tally in found.items():
-        tally.all_words = spoken.total()
+        tally.all_words, tally.turns, tally.minutes = spoken.total(), len(turns[key]), item.minutes
         tally.heard = sum(spoken.total() - spoken[speaker] for speaker in members[key])
     return found
 

@@ -11,6 +11,7 @@ from dialact.core.tagsets import GROUPS, TAGSETS, get_tagset, nearest
 class Role(Enum):
     OPEN = auto()
     CLOSED = auto()
+    CHECK = auto()  # puts what was understood up for confirming, as a reflection does
     REPEAT = auto()  # asks to hear it again
     QUESTION = auto()  # of a kind that the tag set does not tell
     REQUEST = auto()
@@ -25,7 +26,7 @@ class Role(Enum):
     FILLER = auto()
 
 
-QUESTIONS = frozenset({Role.OPEN, Role.CLOSED, Role.REPEAT, Role.QUESTION})
+QUESTIONS = frozenset({Role.OPEN, Role.CLOSED, Role.CHECK, Role.REPEAT, Role.QUESTION})
 PROMPTS = QUESTIONS | {Role.REQUEST, Role.OFFER}  # what is unanswered if nobody responds
 
 _BARE_HOLD, _LONGEST_HOLD = 2, 5  # words
@@ -50,7 +51,8 @@ _MRDA = {
 _TAGS = {
     "general": {
         Role.OPEN: "wh_question",
-        Role.CLOSED: "yes_no_question choice_question check_question",
+        Role.CLOSED: "yes_no_question choice_question",
+        Role.CHECK: "check_question",
         Role.REPEAT: "repeat_question",
         Role.REQUEST: "request",
         Role.OFFER: "offer",

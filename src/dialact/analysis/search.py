@@ -15,6 +15,7 @@ from dialact.core.extra import as_text
 from dialact.core.record import FIELDS, KNOWN
 from dialact.core.tagsets import GROUPS
 from dialact.core.words import join_texts, squeezed
+from dialact.formats.speakers import fits
 
 _APOSTROPHES = str.maketrans("\u2019", "'")
 
@@ -38,7 +39,7 @@ class Query:
         return (
             (not self.acts or any(_is_called(segment, name) for name in self.acts))
             and (not self.groups or segment.act_group in self.groups)
-            and (not self.speakers or _plain(act.speaker) in map(_plain, self.speakers))
+            and (not self.speakers or any(_is_named(act.speaker, own) for own in self.speakers))
             and (not self.unanswered or item.links.responses.get(act.index, act) is None)
             and (self.text is None or _has(self.text, _text(item, act)))
         )
@@ -46,6 +47,10 @@ class Query:
 
 def _plain(text: str) -> str:
     return squeezed(text.casefold().translate(_APOSTROPHES))
+
+
+def _is_named(speaker: str, pattern: str) -> bool:
+    return fits(_plain(speaker), _plain(pattern))
 
 
 def _is_called(segment: Segment, name: str) -> bool:
@@ -121,7 +126,7 @@ def search(
             used = ", ".join(sorted(map(str, acts)))
             warn(f"no segment has the act {name!r}. The inputs have {used:.400}.{hint}")
     for name in query.speakers:
-        if _plain(name) not in map(_plain, speakers):
+        if not any(_is_named(speaker, name) for speaker in speakers):
             warn(f"nobody is called {name!r}. The speakers are {', '.join(speakers):.300}.")
 
 

@@ -8,7 +8,6 @@ from dialact.analysis.columns import Columns
 from dialact.analysis.countable import countable
 from dialact.analysis.measures import Labels, Tally, ratio, tallies, tally_of
 from dialact.analysis.transitions import Pairs, residuals, transitions
-from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 
 Cells = tuple[object, ...]
@@ -59,7 +58,7 @@ def _rounded(value: object) -> object:
 
 def _counts(item: Analysed, chosen: list[bool]) -> Iterator[tuple[str, Rows]]:
     """A row for every act that anyone used, so that means count zeros."""
-    minutes = _minutes(item.conversation)
+    minutes = item.minutes
 
     def rows(tally: Tally) -> Rows:
         acts, words = tally.acts.total(), tally.words.total()
@@ -75,15 +74,6 @@ def _counts(item: Analysed, chosen: list[bool]) -> Iterator[tuple[str, Rows]]:
     own = [act for act in item.acts if chosen[act.index]]
     for who in dict.fromkeys(act.speaker for act in own):
         yield who, rows(tally_of(act for act in own if act.speaker == who))
-
-
-def _minutes(conversation: Conversation) -> float | None:
-    """From the first time to the last, if the first and the last segment have one."""
-    spans = [[t for t in (s.start, s.end) if t is not None] for s in conversation]
-    times = [time for span in spans for time in span]
-    if not (spans and spans[0] and spans[-1]):
-        return None
-    return (max(times) - min(times)) / 60 or None
 
 
 def _measures(item: Analysed, chosen: list[bool]) -> Iterator[tuple[str, Rows]]:

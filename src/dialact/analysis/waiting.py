@@ -45,7 +45,7 @@ class Waiting:
     @property
     def wants_a_nod(self) -> bool:
         """Whether it is a tag such as "okay?", just now put to the only listener."""
-        is_tag = self.act.role is Role.CLOSED and self.act.words == 1
+        is_tag = self.act.role in (Role.CLOSED, Role.CHECK) and self.act.words == 1
         return is_tag and not (self.in_a_group or self.went_on or self.passed or self.asked_back)
 
     def note(self, act: Act, is_response: bool) -> None:

@@ -3,18 +3,19 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from dialact.batch.receipts import REMOVED, retire_stale
-from dialact.batch.worker import ArchiveSettings, Outcome
+from dialact.batch.worker import ArchiveSettings, Outcome, Worker
 from dialact.core.errors import DialactError, warn
 from dialact.core.files import atomic_text, remove_leftovers
 from dialact.formats.delimited import write_rows
 from dialact.formats.markup import printable
 from dialact.formats.replacing import STATE
+from dialact.formats.speakers import refuse_unheard, unheard
 from dialact.formats.tree import DONE, Item, Tree
 
 Runner = Callable[[ArchiveSettings, Iterable[Item]], Generator[Outcome, None, None]]
@@ -33,6 +34,7 @@ def tag_tree(job: ArchiveSettings, runner: Runner) -> Counter[str]:
         with_siblings=not job.apart,
     )
     total = tree.survey()
+    _check_speakers(job, tree)
     (job.output / DONE).mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(job.output / STATE / "lock").acquire(blocking=False)
@@ -58,6 +60,17 @@ def tag_tree(job: ArchiveSettings, runner: Runner) -> Counter[str]:
         with atomic_text(job.output / FAILED) as stream:
             write_rows(("file", "reason"), sorted(failures), stream)
     return totals
+
+
+def _check_speakers(job: ArchiveSettings, tree: Tree) -> None:
+    """Reads on until everyone who is to be renamed has spoken, which is usually in one file."""
+    heard: set[str] = set()
+    for item in tree:
+        if not unheard(job.reading.speakers, heard):
+            return
+        with suppress(DialactError):  # it fails in its own turn
+            heard |= Worker(job).read(item).heard
+    refuse_unheard(job.reading.speakers if heard else (), heard)
 
 
 @contextmanager

@@ -99,7 +99,7 @@ class Worker:
                 f"its result would replace that of a file in {other}. Name another output, or "
                 "give --overwrite."
             )
-        transcript = self._read(item)
+        transcript = self.read(item)
         tagged = self._tagger.pipe(
             transcript,
             tagset=job.tagset,
@@ -116,7 +116,7 @@ class Worker:
         words = sum(count_words(row.text) for row in transcript.rows)
         return Outcome(item.name, "tagged", words, transcript.warnings)
 
-    def _read(self, item: Item) -> Transcript:
+    def read(self, item: Item) -> Transcript:
         job = self.job
 
         def read(name: str, reading: Options) -> Transcript:

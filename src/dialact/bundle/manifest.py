@@ -132,9 +132,9 @@ def _read(folder: Path) -> tuple[Manifest, dict[str, str]]:
         known = fields["task"] in _TASKS and fields.get("word_rules") in (None, WORD_RULES)
         if fields["format_version"] > FORMAT_VERSION or not known:
             raise DialactError(
-                f"{folder}: this model (format version {fields['format_version']}) is newer than "
-                f"dialact {__version__}, which reads up to version {FORMAT_VERSION}. "
-                "Upgrade dialact."
+                f"{folder}: this model (format version {fields['format_version']}) has parts that "
+                f"are newer than dialact {__version__}, which reads up to version {FORMAT_VERSION}."
+                " Upgrade dialact."
             )
         manifest = _parse(fields)
         hashes = {name: fields["files"][name] for name in (GRAPH, TOKENIZER, *fields["files"])}

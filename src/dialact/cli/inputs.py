@@ -100,7 +100,7 @@ def add_people_flags(parser: ArgumentParser, renames: bool = True) -> None:
             action="append",
             default=[],
             metavar="OLD=NEW",
-            help="rename a speaker; repeatable",
+            help="rename a speaker, or all who fit a pattern such as 'S*'; repeatable",
         )
     add("--merge", action="store_true", help="the inputs are one conversation: merge them by time")
     add(

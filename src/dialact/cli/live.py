@@ -16,6 +16,7 @@ from dialact.formats.checks.units import with_unix_seconds
 from dialact.formats.live import read_live
 from dialact.formats.rows import Row, renamed, tidy_names
 from dialact.formats.source import Options
+from dialact.formats.speakers import new_names, refuse_unheard
 from dialact.formats.transcript import STDIN, in_file, open_transcript
 from dialact.report.terminal import write_live_row
 from dialact.runtime.stream import Stream
@@ -53,6 +54,7 @@ def _rows(name: str, reading: Options) -> Iterator[tuple[Row, bool]]:
     """A pipe's rows as they come, or those of a finished file in any format."""
     if name != STDIN and not Path(name).is_fifo():
         transcript = open_transcript(name, reading)
+        refuse_unheard(reading.speakers, transcript.heard)
         for conversation, rows in transcript.groups.items():
             for row in rows:
                 yield row._replace(conversation=conversation), transcript.rows_bind
@@ -67,7 +69,8 @@ def _rows(name: str, reading: Options) -> Iterator[tuple[Row, bool]]:
             if row.doubt:
                 warn(f"{shown}: {row.doubt}")
             if row.text:
-                yield renamed(tidy_names([row]), reading.speakers)[0], binds
+                [row] = tidy_names([row])
+                yield renamed([row], new_names([row.speaker], reading.speakers))[0], binds
 
 
 class _Printer:

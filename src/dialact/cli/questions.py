@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,6 +48,18 @@ def add_column_flags(parser: ArgumentParser, compares: bool) -> None:
     )
     if compares:
         add(
+            "--outcome",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="test only this, such as open_questions, any_question or an act; repeatable",
+        )
+        add(
+            "--per",
+            choices=("turn", "segment", "words", "minute"),
+            help="what counts of acts are divided by; default: segment",
+        )
+        add(
             "--checked",
             action="append",
             default=[],
@@ -66,22 +77,19 @@ def _condition(text: str) -> tuple[str, str]:
 
 
 def read(options: Namespace) -> Iterator["Analysed"]:
-    from dialact.analysis.loading import Loader
+    from dialact.analysis.loading import Loader, Tagging
     from dialact.formats.replacing import Outputs
 
-    tagger = cache(lambda: inputs.tagger(options))
     aside = [Path(name) for name in (options.metadata, *getattr(options, "checked", ())) if name]
     outputs = _outputs(options)
     for output in outputs:
         Outputs(None, options.overwrite, filter(Path.is_file, aside)).check(output)
     labelled = Loader(
         inputs.reading(options),
-        lambda own: tagger().pipe(own, tagset=options.tagset, keep_segments=options.keep_segments),
-        model_chosen=bool(options.tagset or options.model),
+        Tagging(options.model, options.tagset, options.keep_segments),
         pairing=inputs.pairing(options),
         merge=options.merge,
         apart=options.apart,
-        tagset=options.tagset,
         corrected=not getattr(options, "checked", ()),  # those are set against the model's acts
         outputs=outputs,
         left_out=aside,
@@ -105,8 +113,8 @@ def columns(options: Namespace) -> "Columns":
 
 def comparison(options: Namespace) -> "Comparison | None":
     if options.by is None:
-        if options.checked:
-            raise DialactError("--checked corrects a comparison of groups. Give --by COLUMN too.")
+        for flag in (flag for flag in ("checked", "outcome", "per") if getattr(options, flag)):
+            raise DialactError(f"--{flag} serves a comparison of groups. Give --by COLUMN too.")
         return None
     from dialact.analysis.checked import Checked
     from dialact.analysis.comparison import Comparison
@@ -119,7 +127,9 @@ def comparison(options: Namespace) -> "Comparison | None":
         outputs=_outputs(options),
     )
     checked = Checked(sample.read(options.checked)) if options.checked else None
-    return Comparison(options.by, columns(options), checked)
+    return Comparison(
+        options.by, columns(options), checked, options.outcome, options.per or "segment"
+    )
 
 
 def format_of(options: Namespace, formats: Sequence[str], default: str) -> str:

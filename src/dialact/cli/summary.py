@@ -40,24 +40,25 @@ def run(options: Namespace) -> None:
 
     format = questions.format_of(options, list(questions.SEPARATORS), "csv")
     _check(options)
+    rows = None
     if comparison := questions.comparison(options):
         from dialact.analysis.comparison import Row
 
-        rows = comparison.of(questions.read(options))
+        table = Table(Row._fields, rows := comparison.of(questions.read(options)))
         if options.plot:
             from dialact.report.figure import draw_comparison
 
             draw_comparison(rows, comparison.by, options.plot)
-        table = Table(Row._fields, rows)
-        readable = answers.readable_comparison(rows)
     else:
         kind = options.kind or "counts"
-        table = readable = speaker_table(questions.read(options), kind, questions.columns(options))
+        table = speaker_table(questions.read(options), kind, questions.columns(options))
     with text_to(options.output, options.overwrite) as stream:
-        if format == "table":
-            answers.write_aligned(readable, stream)
-        else:
+        if format != "table":
             write_rows(*table, stream, questions.SEPARATORS[format])
+        elif rows is None:
+            answers.write_aligned(table, stream)
+        else:
+            answers.write_comparison(rows, stream)
 
 
 def _check(options: Namespace) -> None:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from dialact.core.errors import DialactError, warn
-from dialact.formats.rows import renamed, spelled_alike
+from dialact.core.errors import DialactError
+from dialact.formats.rows import spelled_alike
 from dialact.formats.source import Options
+from dialact.formats.speakers import refuse_unheard
 from dialact.formats.timing import by_time
 from dialact.formats.transcript import Transcript, open_transcript
 from dialact.formats.voices import is_one_side, refuse_sides
@@ -107,10 +108,9 @@ def each_transcript(
         transcripts = transcripts if apart else _without_sides(paths, transcripts)
     heard: set[str] = set()
     for transcript in transcripts:
-        heard |= {row.speaker for row in transcript.rows} if options.speakers else set()
+        heard |= transcript.heard
         yield transcript
-    for old in (old for old, new in options.speakers.items() if new not in heard):
-        warn(f"--speaker: nobody is called {old!r}. The speakers are {sorted(heard)!r:.200}.")
+    refuse_unheard(options.speakers, heard)
 
 
 def _without_sides(paths: Sequence[str], transcripts: Iterable[Transcript]) -> Iterator[Transcript]:
@@ -166,10 +166,10 @@ def _merged(
     return Transcript(
         ", ".join(transcript.name for transcript in transcripts),
         "+".join(dict.fromkeys(stems)),
-        renamed(spelled_alike(by_time(rows)), options.speakers),
+        spelled_alike(by_time(rows)),
         tuple(transcript.originals[0] for transcript in transcripts),
         warnings=tuple(warning for transcript in transcripts for warning in transcript.warnings),
-    )
+    ).with_speakers(options.speakers)
 
 
 def _check_merged(transcript: Transcript, paths: Sequence[str]) -> None:

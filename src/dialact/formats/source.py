@@ -14,6 +14,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from dialact.core.errors import DialactError
+from dialact.core.record import FIELDS
 from dialact.formats import limits
 from dialact.formats.decoding import decode
 from dialact.formats.labels import Placed
@@ -24,6 +25,7 @@ _LARGEST_IF_LIFTED = 512 * 2**20
 
 LINE = re.compile(r".*\n|.+")
 _OWN_RECORD = re.compile(rb'\{"conversation": ?".*"act_name": ?.*"resumed": ?(?:true|false)')
+_OWN_HEADER = re.compile("[,\t]".join(FIELDS[:-1]).encode())
 _EMPTY = "it is empty. Give a transcript with at least one turn."
 
 # Writes the user's own file, with the acts of its rows added, to a path.
@@ -81,15 +83,20 @@ class Source:
 
     @property
     def may_be_large(self) -> bool:
-        return not self.upload and (os.environ.get(limits.LARGE_FILES) == "1" or self.is_ours)
+        """Segment records that dialact wrote open in every release, whatever its other limits."""
+        asked = os.environ.get(limits.LARGE_FILES) == "1"
+        return not self.upload and bool(asked or self.is_ours or _OWN_HEADER.match(self._top))
+
+    @property
+    def is_ours(self) -> bool:
+        return bool(_OWN_RECORD.match(self._top))
 
     @cached_property
-    def is_ours(self) -> bool:
-        """Segment records that dialact wrote open in every release, whatever its other limits."""
+    def _top(self) -> bytes:
         if not (self.path and os.access(self.path, os.R_OK) and self.path.is_file()):
-            return False
+            return b""
         with self.path.open("rb") as file:
-            return bool(_OWN_RECORD.match(file.readline(2**16)))
+            return file.readline(2**16)
 
     def set_aside(self, line: int, reason: str, text: str) -> None:
         if text := text.strip():

@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +30,7 @@ from dialact.formats.rows import (
     tidy_names,
 )
 from dialact.formats.source import Annotate, Aside, Options, Source
+from dialact.formats.speakers import new_names
 
 STDIN = "-"
 
@@ -57,6 +58,11 @@ class Transcript:
     originals: tuple[Original, ...]
     rows_bind: bool = False
     warnings: tuple[str, ...] = ()
+    heard: frozenset[str] = frozenset()  # the speakers before they were renamed
+
+    def with_speakers(self, rules: Mapping[str, str]) -> "Transcript":
+        heard = frozenset(row.speaker for row in self.rows)
+        return replace(self, rows=renamed(self.rows, new_names(heard, rules)), heard=heard)
 
     @cached_property
     def groups(self) -> dict[str, list[Row]]:
@@ -167,7 +173,9 @@ def parse_transcript(source: Source, name: str) -> Transcript:
             rows = with_seconds(_without_times(rows, columns), columns)
         binds = document.rows_bind or any(row.ends_message is not None for row in rows)
         check_reading(rows, source, format, binds)
-    rows = renamed(name_unknown(tidy_names(rows)), source.options.speakers)
+    rows = name_unknown(tidy_names(rows))
+    heard = frozenset(row.speaker for row in rows)
+    rows = renamed(rows, new_names(heard, source.options.speakers))
     rows = with_checked_marks(rows if source.is_ours else spelled_alike(rows))
     found = [
         *source.doubts,
@@ -179,7 +187,7 @@ def parse_transcript(source: Source, name: str) -> Transcript:
     layout = document.layout or FORMATS[format].title
     original = Original(file, format, document.annotate, layout, source.aside, found)
     warnings = tuple(f"{name}: {doubt}" for doubt in dict.fromkeys(found))
-    return Transcript(name, stem, rows, (original,), binds, warnings)
+    return Transcript(name, stem, rows, (original,), binds, warnings, heard)
 
 
 def _without_times(rows: list[Row], columns: Mapping[str, str]) -> list[Row]:

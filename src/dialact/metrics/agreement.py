@@ -9,7 +9,7 @@ import numpy as np
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
-from dialact.core.tagsets import UNCHECKED
+from dialact.core.tagsets import TAGSETS, UNCHECKED
 from dialact.metrics.counts import spans
 from dialact.metrics.evaluation import check_words
 from dialact.metrics.scores import Array, draws, kappa
@@ -36,6 +36,9 @@ def agreement(
     pairs: Sequence[tuple[Conversation, Conversation]], resamples: int = 1000, seed: int = 0
 ) -> dict[str, Any]:
     """The object that `dialact agreement --json` prints. An undefined figure is None."""
+    for first, second in pairs:
+        if len(stated := {*TAGSETS} & {first.stated_tagset, second.stated_tagset}) > 1:
+            raise DialactError(f"their acts are from two tag sets, {' and '.join(sorted(stated))}")
     alike: dict[frozenset[object], Tally] = {}  # few differ, so each kind is held once
     each = ([alike.setdefault(frozenset(t.items()), t) for t in _stretches(*p)] for p in pairs)
     found = list(filter(None, each))

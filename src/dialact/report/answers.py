@@ -13,6 +13,12 @@ from dialact.report.terminal import link_text, write_table
 if TYPE_CHECKING:
     from dialact.analysis.comparison import Row
 
+_UNITS: dict[str | None, str] = {
+    "turn": " per turn",
+    "words": " per 100 words",
+    "minute": " per minute",
+}
+
 
 def write_aligned(table: Table, stream: TextIO) -> None:
     write_table(table.header, ([cell(value) for value in row] for row in table.rows), stream)
@@ -38,26 +44,39 @@ def write_found(found: Iterable[Match], stream: TextIO) -> None:
         write_table(("  Index", "Speaker", "Act", "Link", "Text"), rows, stream)
 
 
-def readable_comparison(rows: Sequence["Row"]) -> Table:
+def write_comparison(rows: Sequence["Row"], stream: TextIO) -> None:
     """Shares are in percent, and each number has its interval."""
-    return Table(
-        ("Measure", "Mean", "Against", "Difference", "Adjusted p"),
-        [
-            (
-                row.name + " (%)" * row.is_share,
-                f"{row.group} {_estimate(row, row.mean, row.low, row.high)}",
-                f"{row.other_group} "
-                + _estimate(row, row.other_mean, row.other_low, row.other_high),
-                _estimate(row, row.difference, row.difference_low, row.difference_high),
-                _p(row.p_adjusted),
-            )
-            for row in rows
-        ],
+    header = "Measure", "Mean", "Against", "Difference", "Adjusted p", "Not so per"
+    shown = len(header) - (not any(row.differs_per for row in rows))
+    cells = (
+        (
+            row.name + (" (%)" if row.is_share else _UNITS.get(row.per, "")),
+            f"{row.group} {_estimate(row, row.mean, row.low, row.high)}",
+            f"{row.other_group} {_estimate(row, row.other_mean, row.other_low, row.other_high)}",
+            _estimate(row, row.difference, row.difference_low, row.difference_high),
+            _p(row.p_adjusted),
+            (row.differs_per or "").replace(" ", ", "),
+        )
+        for row in rows
     )
+    write_table(header[:shown], (own[:shown] for own in cells), stream)
+    stream.writelines(f"\n{line}\n" for line in remarks(rows))
+
+
+def remarks(rows: Sequence["Row"]) -> list[str]:
+    """What a reader of a comparison must know."""
+    depends = "The groups differ in how much they talk, and the marked conclusions depend on --per."
+    notes = dict.fromkeys(row.note for row in rows if row.note)
+    corrected = "Counts of acts are corrected for the model's errors by a checked sample."
+    return [
+        *[depends] * any(row.differs_per for row in rows),
+        *[corrected] * any(row.corrected for row in rows),
+        *notes,
+    ]
 
 
 def _estimate(row: "Row", *numbers: float | None) -> str:
-    scale, places = (100, 1) if row.is_share else (1, 2)
+    scale, places = (100, 1) if row.is_share else (1, 3 if row.per else 2)
     value, *ends = (cell(number and scale * number, places) for number in numbers)
     return value if None in numbers else f"{value} ({' to '.join(ends)})"
 

@@ -11,6 +11,7 @@ from dialact.analysis.measures import Labels
 from dialact.analysis.roles import QUESTIONS, Role
 from dialact.core.conversation import Conversation
 from dialact.core.tagsets import describe
+from dialact.report.answers import remarks
 from dialact.report.page import ASSETS, page
 from dialact.text.notes import is_note
 
@@ -50,8 +51,16 @@ def report_page(items: Iterable[Analysed], comparison: "Comparison | None" = Non
         "hasCommitments": labels.tell("commitments"),
     }
     if comparison:
-        rows = [row._asdict() | {"is_share": row.is_share} for row in _used(comparison.rows())]
-        data["comparison"] = {"by": comparison.by, "where": comparison.where, "rows": rows}
+        from dialact.analysis.outcomes import PER
+
+        rows = _used(comparison.rows())
+        data["comparison"] = {
+            "by": comparison.by,
+            "where": comparison.where,
+            "rows": [row._asdict() | {"is_share": row.is_share} for row in rows],
+            "counts": PER[comparison.per],
+            "remarks": [remark.replace("`", "") for remark in remarks(rows)],
+        }
         for own, membership in zip(shown, comparison.memberships(), strict=True):
             own.update(membership._asdict())
     title = shown[0]["id"] if len(shown) == 1 else f"{len(shown):,} conversations"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError, warn
-from dialact.formats.rows import Row, renamed
+from dialact.formats.rows import Row
 from dialact.formats.source import Options
 from dialact.formats.timing import row_of
 from dialact.formats.transcript import STDIN, Transcript, open_transcript
@@ -43,8 +43,8 @@ class Corrections:
         transcript, store = open_transcript(path, reading_of(loads(how))), results.store
         with store.transaction():
             ids = store.conversations(name)
-            kept = [results.conversation(id, sampled=False) for id in ids]
             edited = any(map(store.layers, ids))
+            kept = [results.conversation(id, sampled=edited) for id in ids]
         if [[w.text for w in c.words] for c in kept] != [
             [w.text for w in c.words] for c in transcript
         ]:
@@ -61,7 +61,7 @@ class Corrections:
             )
         both = zip(transcript.groups.values(), kept, strict=True)
         rows = [_row(segment, talk, own[0].conversation) for own, talk in both for segment in talk]
-        return replace(transcript, rows=renamed(rows, reading.speakers))
+        return replace(transcript, rows=rows).with_speakers(reading.speakers)
 
     def _workspace_of(self, path: str) -> tuple[Results, str] | None:
         """The nearest one, and the file's name in it."""

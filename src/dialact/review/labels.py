@@ -49,10 +49,9 @@ def says_what_is_checked(transcript: Transcript) -> bool:
     return any("checked" in row.extra for row in transcript.rows)
 
 
-def read_labels(
-    path: Path | str, reading: Options | None, partly: bool = False
-) -> list[Conversation]:
-    return list(each_labelled(path, reading, partly))
+def read_labels(path: Path | str, reading: Options | None) -> list[Conversation]:
+    """For training, where a row without an act is context."""
+    return list(each_labelled(path, reading, partly=True))
 
 
 def each_labelled(

@@ -87,6 +87,16 @@ def create_app(model: Choice, threads: int, limits: Limits) -> FastAPI:
             raise DialactError("send one form field, `file`, and put settings in the query string")
         return await answer(request, partial(work.file, await uploaded(file), settings))
 
+    @app.post("/v1/find", response_model=schemas.Rows, responses=_PROBLEMS, dependencies=keyed)
+    async def find(body: schemas.FindRequest, request: Request) -> Response:
+        """Tag conversations, and list the matching segments as `dialact find` does."""
+        return await answer(request, partial(work.find, body))
+
+    @app.post("/v1/compare", response_model=schemas.Rows, responses=_PROBLEMS, dependencies=keyed)
+    async def compare(body: schemas.CompareRequest, request: Request) -> Response:
+        """Tag conversations, and compare their groups as `dialact summary --by` does."""
+        return await answer(request, partial(work.compare, body))
+
     @app.get("/v1/tagsets", response_model=schemas.TagSets, responses=locked, dependencies=keyed)
     async def list_tagsets() -> Response:
         """The model's tag sets, with each tag's name and definition."""
@@ -140,5 +150,8 @@ def _explain(error: dict[str, Any]) -> str:
         return 'send {"turns": [{"speaker": ..., "text": ...}]} with Content-Type: application/json'
     if steps == ["file"]:
         return "send the transcript as the form field `file`, as `curl -F file=@call.vtt` does"
-    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps[:3])
+    place = "".join(
+        f"[{step}]" if isinstance(step, int) else f".{step}"
+        for step in steps[: 5 if steps[0] == "conversations" else 3]
+    )
     return f"{place[1:]:.100}: {error['msg']}"

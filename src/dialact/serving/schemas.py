@@ -1,10 +1,14 @@
 """The bodies of requests and responses, from which OpenAPI is made."""
 
+from typing import Any, Literal
+
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
 
 class Turn(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
+    """Any other fields come back with its segments."""
+
+    model_config = ConfigDict(allow_inf_nan=False, extra="allow")
 
     speaker: str | StrictInt
     text: str
@@ -19,6 +23,7 @@ class Settings(BaseModel):
     tagset: str | None = Field(None, description="By default the model's first")
     keep_segments: bool = Field(False, description="Label each turn or row as one segment")
     words: bool = Field(False, description="Add each segment's words, with their times")
+    links: bool = Field(False, description="Say what each response answers")
 
 
 class TagRequest(Settings):
@@ -26,6 +31,43 @@ class TagRequest(Settings):
         examples=[[{"speaker": "A", "text": "Are you coming?"}, {"speaker": "B", "text": "Yes."}]]
     )
     conversation: str = Field("conversation", description="The id to put in each record")
+
+
+class Talk(BaseModel):
+    """Any other fields, such as a condition, hold for all its turns."""
+
+    model_config = ConfigDict(extra="allow")
+
+    conversation: str = Field(description="Its id")
+    turns: list[Turn]
+
+
+class Question(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    conversations: list[Talk] = Field(min_length=1)
+    tagset: str | None = Field(None, description="By default the model's first")
+    keep_segments: bool = Field(False, description="Label each turn as one segment")
+    where: dict[str, list[str]] = Field({}, description="The values that a segment must have")
+
+
+class FindRequest(Question):
+    act: list[str] = []
+    group: list[str] = []
+    speaker: list[str] = []
+    text: str | None = None
+    unanswered: bool = False
+    context: int = Field(1, ge=0, le=100)
+
+
+class CompareRequest(Question):
+    by: str = Field(description="speaker, or a field of the conversations or their turns")
+    outcome: list[str] = Field([], description="By default all")
+    per: Literal["turn", "segment", "words", "minute"] = "segment"
+
+
+class Rows(BaseModel):
+    rows: list[dict[str, Any]]
 
 
 class FileSettings(Settings):
@@ -44,6 +86,8 @@ class Word(BaseModel):
 
 
 class Segment(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
     conversation: str
     speaker: str
     text: str

@@ -1,18 +1,34 @@
 """From a request's content to its answer. This runs on worker threads."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from prometheus_client import Counter
 
+from dialact.analysis.analysed import Analysed, analyse, with_links
+from dialact.analysis.columns import Columns
+from dialact.analysis.comparison import Comparison
+from dialact.analysis.search import Query, as_table, search
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
+from dialact.formats import jsonl
 from dialact.formats.checks.units import with_unix_seconds
-from dialact.formats.rows import conversation_of, name_unknown, parse_row, spelled_alike
+from dialact.formats.rows import conversation_of, name_unknown, other_keys, parse_row, spelled_alike
 from dialact.formats.source import Options, Source, Upload
+from dialact.formats.stated import with_stated
 from dialact.formats.transcript import parse_transcript
 from dialact.runtime.tagger import Tagger
-from dialact.serving.schemas import FileSettings, Settings, TagRequest
+from dialact.serving.schemas import (
+    CompareRequest,
+    FileSettings,
+    FindRequest,
+    Question,
+    Settings,
+    TagRequest,
+    Turn,
+)
 
 
 @dataclass(frozen=True)
@@ -21,17 +37,30 @@ class Work:
     words: Counter
 
     def turns(self, request: TagRequest) -> dict[str, object]:
-        """Turns are checked as a file's rows are, so the answer is the command's."""
-        rows = []
-        for number, turn in enumerate(request.turns):
-            try:
-                rows.append(parse_row(0, vars(turn)))
-            except DialactError as error:
-                raise DialactError(f"turns[{number}]: {error}") from None
-        if not (rows := name_unknown([row for row in rows if row.text])):
-            raise DialactError("turns: there are no words. Give at least one turn with text.")
-        rows = spelled_alike(list(map(with_unix_seconds, rows)))
-        return {"segments": self._tag([conversation_of(request.conversation, rows)], request)}
+        return {"segments": self._tag([_read(request.conversation, request.turns)], request)}
+
+    def find(self, request: FindRequest) -> dict[str, object]:
+        query = Query(request.act, request.group, request.speaker, request.text, request.unanswered)
+        found = search(
+            self._analysed(request), query, Columns(None, request.where), request.context
+        )
+        return {"rows": as_table(found).records()}
+
+    def compare(self, request: CompareRequest) -> dict[str, object]:
+        columns = Columns(None, request.where)
+        comparison = Comparison(request.by, columns, None, request.outcome, request.per)
+        return {"rows": [row._asdict() for row in comparison.of(self._analysed(request))]}
+
+    def _analysed(self, request: Question) -> Iterator[Analysed]:
+        given = [
+            _read(talk.conversation, talk.turns, f"conversations[{number}].", talk.model_extra)
+            for number, talk in enumerate(request.conversations)
+        ]
+        for tagged in self.tagger.pipe(
+            given, tagset=request.tagset, keep_segments=request.keep_segments
+        ):
+            self.words.inc(len(tagged.words))
+            yield analyse(tagged, has_own_acts=False)
 
     def file(self, upload: Upload, settings: FileSettings) -> dict[str, object]:
         pairs = (column.partition("=") for column in settings.column)
@@ -48,6 +77,26 @@ class Work:
             keep_segments=settings.keep_segments,
             ignore_checked=getattr(settings, "ignore_checked", False),
         ):
-            records += tagged.records(words=settings.words)
+            records += (with_links(tagged) if settings.links else tagged).records(
+                words=settings.words
+            )
             self.words.inc(len(tagged.words))
         return records
+
+
+def _read(
+    id: str, turns: list[Turn], place: str = "", shared: dict[str, Any] | None = None
+) -> Conversation:
+    """Turns are checked as a file's rows are, so the answer is the command's."""
+    rows = []
+    for number, turn in enumerate(turns):
+        try:
+            # The round trip spells NaN as null, which is what a file's reader does.
+            other = jsonl.parse(json.dumps((shared or {}) | (turn.model_extra or {})))
+            rows.append(with_stated(parse_row(0, vars(turn)), other_keys(other, ())))
+        except DialactError as error:
+            raise DialactError(f"{place}turns[{number}]: {error}") from None
+    if not (rows := name_unknown([row for row in rows if row.text])):
+        raise DialactError(f"{place}turns: there are no words. Give at least one turn with text.")
+    binds = any(row.ends_message is not None for row in rows)
+    return conversation_of(id, spelled_alike(list(map(with_unix_seconds, rows))), binds)

@@ -1,4 +1,4 @@
-"""What a training run may vary. Each field is a key of a recipe; docs/training.md explains them."""
+"""What a training run may vary. Each field is a key of a recipe; docs/settings.md explains them."""
 
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, ClassVar, Literal

@@ -1,19 +1,12 @@
 // The comparison of groups as a plot: each group's mean and interval, on a line of its own.
 
 const ALPHA = 0.05;
-const KINDS = {
-  function: "Share of acts, by function",
-  measure: "Talk and responses",
-  group: "Share of acts, by group",
-  act: "Share of acts",
-};
 
-function comparisonPlot({ by, where, rows }, conversations) {
+function comparisonPlot({ by, where, rows, counts, remarks }, conversations) {
   const only = Object.entries(where).map(([column, values]) => [" Only ", valuesOf(column, values), "."]);
-  const corrected = rows.some((row) => row.corrected)
-    ? " Shares of acts are corrected for the model's errors by a checked sample."
-    : " The intervals do not allow for errors in the acts.";
-  const parts = Object.entries(KINDS).flatMap(([kind, title]) => {
+  const corrected = remarks.map((remark) => ` ${remark}`);
+  const kinds = { function: `${counts}, by function`, measure: "Talk and responses", group: `${counts}, by group`, act: counts };
+  const parts = Object.entries(kinds).flatMap(([kind, title]) => {
     const own = rows.filter((row) => row.kind === kind);
     const measures = [...new Set(own.map((row) => row.measure))].map((measure) =>
       own.filter((row) => row.measure === measure),
@@ -90,8 +83,8 @@ function measurePlot(pairs, onTheScale) {
     const p = row.p_adjusted < 0.001 ? "p < 0.001" : `p = ${row.p_adjusted.toFixed(3)}`;
     const size = `${number(row.difference)}${is_share ? " points" : ""}`;
     const text = [nameOf(row.group), " − ", nameOf(row.other_group), `: ${size}${interval(row.difference_low, row.difference_high)}, `];
-    return h("p", { class: differs(row) ? "note differs" : "note" }, text, h("span", { class: "whole" }, p));
+    return h("p", { class: differs(row) ? "note differs" : "note" }, text, h("span", { class: "whole" }, p), row.differs_per && ` (not so per ${row.differs_per.replaceAll(" ", " or ")})`);
   };
-  const shown = pairs.filter((row) => (pairs.length > 1 ? differs(row) : row.p_adjusted !== null));
+  const shown = pairs.filter((row) => (pairs.length > 1 ? differs(row) || row.differs_per : row.p_adjusted !== null));
   return h("div", { class: "measure" }, h("h4", {}, nameOf(name)), lines, shown.map(verdict));
 }
