@@ -1,0 +1,99 @@
+"""The guide's marks as offsets in words, from stand-off files or from written conversations."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from dialact.core.conversation import Conversation
+from dialact.core.errors import DialactError
+from dialact.core.words import count_words, squeezed
+
+FOLDER = Path(__file__).parent
+RESPONDED = "A+-~"
+
+_SPAN = re.compile(r"\{(\S+) ([^{}]+)\}")
+_TAG = re.compile(r"[UNF]|Q\d+|A\d+[-+~]?")
+_WHEN = re.compile(r"\[([^][]+)\]")
+
+
+class Mark(NamedTuple):
+    """The words `start:stop`. `other` is their first response, or a follow-up's words for when."""
+
+    start: int
+    stop: int
+    kind: str  # U, N, F, or one of RESPONDED
+    other: tuple[int, int] | None = None
+
+
+class Marked(NamedTuple):
+    conversation: str
+    split: str
+    words: str  # their hash
+    marks: list[Mark]
+
+    def line(self) -> str:
+        return json.dumps(self._asdict(), separators=(",", ":")) + "\n"
+
+
+def read_marks(source: str) -> Iterator[Marked]:
+    """Those for one source of the `general` corpus."""
+    for line in (FOLDER / "labels" / f"{source}.jsonl").read_text("utf-8").splitlines():
+        own = Marked(**json.loads(line))
+        marks = [
+            Mark(a, b, kind, other and (other[0], other[1])) for a, b, kind, other in own.marks
+        ]
+        yield own._replace(marks=marks)
+
+
+def read_written(path: Path) -> Iterator[tuple[Conversation, list[Mark]]]:
+    """After `# ID`, a line is a turn: `Ann: {Q1 Late?}`, `Bo: {A1,F I'll post it [today].}`."""
+    for block in f"\n{path.read_text('utf-8')}".split("\n# ")[1:]:
+        name, *lines = filter(None, map(str.strip, block.split("\n")))
+        try:
+            yield _written(name, lines)
+        except ValueError as error:
+            raise DialactError(f"{path}, {name}: {error}") from None
+
+
+def _written(name: str, lines: list[str]) -> tuple[Conversation, list[Mark]]:
+    turns, marks, asked, said = [], [], dict[str, tuple[str, int, int]](), 0
+    for line in lines:
+        speaker, _, rest = line.partition(": ")
+        if not (text := _plain(rest)) or re.search(r"[][{}]", text):
+            raise ValueError(f"{line!r:.80} is not a turn with whole marks")
+        for span in _SPAN.finditer(rest):
+            start = said + count_words(_plain(rest[: span.start()]))
+            stop = start + count_words(_plain(span[2]))
+            for tag in span[1].split(","):
+                number = tag[1:].rstrip("-+~")
+                if not _TAG.fullmatch(tag) or (tag[0] == "Q" and number in asked):
+                    raise ValueError(f"the mark {tag} is unknown, or is open already")
+                if tag[0] == "Q":
+                    asked[number] = speaker, start, stop
+                elif tag[0] == "A":
+                    asker, first, last = asked.pop(number, (speaker, 0, 0))
+                    if asker == speaker:
+                        raise ValueError(f"{tag} answers no other speaker's Q{number}")
+                    marks.append(Mark(first, last, tag[1 + len(number) :] or "A", (start, stop)))
+                else:
+                    marks.append(
+                        Mark(start, stop, tag, _when(span[2], start) if tag == "F" else None)
+                    )
+        turns.append((speaker, text))
+        said += count_words(text)
+    if asked:
+        raise ValueError(f"Q{min(asked)} has no answer. Mark it U or N.")
+    return Conversation.from_turns(turns, name), sorted(marks, key=lambda mark: mark[:3])
+
+
+def _plain(text: str) -> str:
+    return squeezed(_WHEN.sub(r"\1", _SPAN.sub(r"\2", text)))
+
+
+def _when(text: str, start: int) -> tuple[int, int] | None:
+    if not (found := _WHEN.search(text)):
+        return None
+    first = start + count_words(text[: found.start()])
+    return first, first + count_words(found[1])
