@@ -54,7 +54,7 @@ def test_version_2_of_the_workspace(cli, tiny_model):
     assert "disagreements (1)" in cli("summary", "study").err
 
 
-@pytest.mark.parametrize("kind", ["v2-sentence", "v2-memory", "v2-turn", "v3", "v4", "v5"])
+@pytest.mark.parametrize("kind", ["v2-sentence", "v2-memory", "v2-turn", "v3", "v4", "v5", "v6"])
 def test_later_versions_of_the_model_folder(cli, tiny_model, kind):
     """v3's given_temperature was fitted to partly wrong labels, so that ignoring it shows.
 

@@ -38,7 +38,9 @@ def examples(number=45):
     return [(KINDS[act].format(chance.choice(THINGS)), act) for act in acts]
 
 
-@pytest.mark.parametrize("folder", [bundled_folder("swda"), STORED / "model-v1"])
+@pytest.mark.parametrize(
+    "folder", [bundled_folder("swda"), STORED / "model-v1", STORED / "model-v6"]
+)
 def test_a_graph_read_back_into_torch_gives_its_scores(folder):
     graph = (folder / "model.onnx").read_bytes()
     ids, features = np.random.default_rng(0).integers(4, 16, (2, 2, 20), np.int32)
@@ -80,6 +82,16 @@ def test_rounding_again_keeps_changes_that_are_smaller_than_a_step():
     exported = torch.from_numpy(Session(graph)(ids=batch[0], features=batch[1]))
     wanted, found = ((side - before)[..., 0].mean().item() for side in (scores(), exported))
     assert found == pytest.approx(wanted, rel=0.2)
+
+
+def test_one_huge_weight_does_not_round_its_column_away():
+    model = unfuse((STORED / "model-v6" / "model.onnx").read_bytes(), on_cpu=True).eval()
+    weight = model.encoder.encoder.layer[0].output.dense.weight.data
+    weight[0, 0] = 200 * weight.std()
+    batch = tuple(np.random.default_rng(0).integers(4, 16, (2, 1, 20), np.int32))
+    again = unfuse(fused_graph(model, 32, [batch]).SerializeToString(), on_cpu=True)
+    lost = again.encoder.encoder.layer[0].output.dense.weight.data[0, 1:] - weight[0, 1:]
+    assert lost.norm() < 0.05 * weight[0, 1:].norm()
 
 
 def test_a_short_list_without_speakers_trains_once_its_column_is_named(cli):

@@ -21,6 +21,7 @@ from dialact.training.pretrained import first_position
 _FUSED = "com.microsoft"
 # Without VNNI, x86 adds pairs of 8-bit products in 16 bits. Seven-bit weights can't overflow that.
 LARGEST_WEIGHT = 63
+_EXACT_ROWS = 4
 _HUDDLED = 0.07  # a mean squared distance from the nearest step; evenly spread weights have 1/12
 
 
@@ -118,6 +119,13 @@ class _Graph:
         if not self.quantise:
             product = self.op("MatMul", states, self.constant(f"{name}.weight", weight))
             return self.op("Add", product, bias)
+        exact = None
+        if name.endswith(".down"):
+            # A weight here may be a hundred times the rest of its column, which would round to 0.
+            rows = weight.abs().amax(dim=1).topk(min(_EXACT_ROWS, len(weight))).indices
+            inputs = self.op("Gather", states, self.constant(f"{name}.rows", rows), axis=2)
+            exact = self.op("MatMul", inputs, self.constant(f"{name}.exact", weight[rows]))
+            weight = weight.index_fill(0, rows, 0)
         if layer in self.peaks:
             # A few channels are twenty times the rest, and would use up the activations' eight
             # bits. Move half of that spread into the weights (SmoothQuant, Xiao et al. 2023).
@@ -126,7 +134,8 @@ class _Graph:
             states = self.op("Mul", states, self.constant(f"{name}.smoothing", 1 / spread))
             weight = weight * spread[:, None]
         rounded = self.rounded(name, weight, LARGEST_WEIGHT, dim=0)
-        return self.op("DynamicQuantizeMatMul", states, *rounded, "", bias, domain=_FUSED)
+        product = self.op("DynamicQuantizeMatMul", states, *rounded, "", bias, domain=_FUSED)
+        return self.op("Add", product, exact) if exact else product
 
     def add_and_norm(self, name: str, states: str, skip: str, norm: nn.LayerNorm) -> str:
         """Two operators, since the fused SkipLayerNormalization takes six times as long."""

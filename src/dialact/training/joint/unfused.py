@@ -34,7 +34,10 @@ def unfuse(graph: bytes, on_cpu: bool) -> JointModel | None:
 
     def matrix(name: str) -> Tensor:
         values = stored[f"{name}.weight"] * stored.get(f"{name}.scale", 1.0)
-        return values * stored.get(f"{name}.smoothing", torch.ones(1))[:, None]
+        values = values * stored.get(f"{name}.smoothing", torch.ones(1))[:, None]
+        if f"{name}.rows" in stored:
+            values[stored[f"{name}.rows"]] = stored[f"{name}.exact"]
+        return values
 
     words, positions = matrix("words"), stored["positions"]
     layers = sum(name.endswith(".up.bias") for name in stored)
