@@ -126,3 +126,10 @@ def test_speakers_are_renamed_by_patterns_and_a_name_for_nobody_is_refused(cli):
         cli(*command, "--speaker", "Cy=T").assert_refused("nobody is called 'Cy'", "Bo")
     assert not Path("out").exists()
     assert [row["speaker"] for row in dialact.find("calls", speaker="al*")] == ["Al[2]"]
+
+
+def test_a_sample_in_another_tag_set_is_refused():
+    swda = {"statement": "sd", "wh_question": "qw", "check_question": "qy^d"}
+    sample = [replace(c, segments=tuple(replace(s, act=swda[s.act]) for s in c)) for c in SESSIONS]
+    with pytest.raises(dialact.DialactError, match="several tag sets"):
+        compare(checked=sample)

@@ -86,7 +86,7 @@ def test_a_tag_set_is_guessed_only_where_the_file_does_not_say(read):
 
 def test_a_copy_of_a_table_names_the_tag_set_of_each_column_of_acts(cli):
     Path("a.csv").write_text(
-        "speaker,text,act,tagset,note\nA,Hello.,hi,mine,x\nB,Why?,ask,mine,y\n"
+        "speaker,text,act,tagset,tagged_with\nA,Hello.,hi,mine,x\nB,Why?,ask,mine,x\n"
     )
     cli("tag", "a.csv", "-o", "b.csv")
     assert (dialact.read("b.csv").tagset, dialact.read("b.csv").model) == ("general", "general")
@@ -104,3 +104,31 @@ def test_files_that_state_two_tag_sets_are_not_scored(cli, command):
     for tagset in ("mrda-general", "mrda-full"):
         Path(f"{tagset}.csv").write_text(f"speaker,text,act,tagset\nA,So.,s,{tagset}\n")
     cli(command, "mrda-general.csv", "mrda-full.csv").assert_refused("mrda-full", "from")
+
+
+def test_a_users_own_tagset_column_is_kept(cli):
+    Path("a.csv").write_text("speaker,text,tagset\nA,Hello.,pilot\nB,Why?,main\n")
+    cli("tag", "a.csv", "-o", "b.csv")
+    assert [s.extra["input_tagset"] for s in dialact.read("b.csv")] == ["pilot", "main"]
+    assert cli("summary", "b.csv").status == 0
+
+
+def test_a_table_of_a_slow_chat_and_a_call_reads_back_as_both(cli):
+    Path("slow.txt").write_text("[0:04] A: Are you there?\n[12:09] B: Yes.\n[48:00] B: Why?\n")
+    Path("chat.json").write_bytes(sample("messages.json"))
+    cli("tag", "slow.txt", "chat.json", "-o", "both.csv")
+    assert [talk.rows_bind for talk in dialact.read_all("both.csv")] == [False, True]
+
+
+def test_an_act_of_ones_own_does_not_keep_the_models_name_and_group(read):
+    text = "speaker,text,act,act_name,act_group,tagset\nA,Hello.,open,Greeting,social,general\n"
+    [segment] = read("a.csv", text)
+    assert (segment.act, segment.act_name, segment.act_group) == ("open", None, None)
+
+
+def test_a_copy_keeps_the_names_and_groups_of_a_rows_segments(read):
+    text = (
+        "speaker,text,act,act_name,act_group\nA,Hi. Why?,h (1) | q (1),Hi | Ask,social | question"
+    )
+    found = [(s.act_name, s.act_group) for s in read("a.csv", text)]
+    assert found == [("Hi", "social"), ("Ask", "question")]

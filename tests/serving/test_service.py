@@ -41,6 +41,11 @@ def test_turns_keep_their_other_fields_and_can_be_linked_searched_and_compared(c
     ]
     segments = client.post("/v1/tag", json={"turns": turns, "links": True}).json()["segments"]
     assert [(s["id"], s["responds_to"]) for s in segments] == [(1, None), ("m2", 0), ("m2", None)]
+    again = client.post("/v1/tag", json={"turns": segments, "links": True}).json()["segments"]
+    assert again == segments
+    coded = [{"conversation": "c", "turns": [turn | {"act": "ASK"} for turn in turns]}]
+    rows = client.post("/v1/find", json={"conversations": coded, "act": ["ASK"]}).json()["rows"]
+    assert len(rows) == 2
     talks = [{"conversation": str(n), "turns": turns[: 1 + n % 2], "arm": n % 2} for n in range(4)]
     asked = {"conversations": talks[1:2], "unanswered": True}
     [row] = client.post("/v1/find", json=asked).json()["rows"]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 
 from dialact.analysis.acts import Act, whole_acts
 from dialact.analysis.links import Exchanges, find_links
@@ -39,8 +40,9 @@ class Analysed:
 
     @cached_property
     def minutes(self) -> float | None:
-        """From the first time to the last, if the first and the last segment have one."""
-        spans = [[t for t in (s.start, s.end) if t is not None] for s in self.conversation]
+        """From the first time to the last, if the first and the last turn have one."""
+        turns = groupby(self.conversation, lambda segment: segment.speaker)
+        spans = [[t for s in own for t in (s.start, s.end) if t is not None] for _, own in turns]
         times = [time for span in spans for time in span]
         if not (spans and spans[0] and spans[-1]):
             return None

@@ -9,6 +9,7 @@ from dialact.analysis.measures import Tally, tallies
 from dialact.core.conversation import Segment
 from dialact.core.errors import DialactError, warn
 from dialact.core.extra import as_text, is_true
+from dialact.core.tagsets import OneTagSet
 
 
 class Sample(NamedTuple):
@@ -35,13 +36,15 @@ class Checked:
         }
         self._mismatch: dict[int, Analysed] = {}  # the input that has only its id
         self._outside: list[str] = []  # the place of each act left out as not of the sample
-        self._inputs = 0
+        self._inputs, self._tagset = 0, OneTagSet()
 
     def sample(self, item: Analysed, keys: Sequence[str | None]) -> Sample:
         self._inputs += 1
         theirs = self._take(item)
         if theirs is None:
             return Sample({}, {})
+        for own in (theirs, item):
+            self._tagset.add(own.conversation, own.file or own.place)
         if any(segment.checked for segment in item.conversation):
             raise DialactError(
                 f"{item.place} holds corrections itself, so the model's errors cannot be seen. As "
@@ -89,14 +92,14 @@ class Checked:
 def own_sample(item: Analysed, keys: Sequence[str | None]) -> Sample:
     """That of a reviewed conversation, whose checked segments say what the model had given them."""
     conversation = item.conversation
-    judged = [s for s in conversation if s.checked and s.extra.get("model_act")]
+    judged = [s for s in conversation if _was(s)]
     whole = all(segment.checked for segment in conversation)
     if not judged:
         return Sample({}, {})
     groups = {segment.act: segment.act_group for segment in conversation}
 
     def proposed(segment: Segment) -> Segment:
-        act = as_text(segment.extra.get("model_act")) if segment.checked else None
+        act = _was(segment)
         return (
             replace(segment, act=act, act_name=None, act_group=groups.get(act)) if act else segment
         )
@@ -104,6 +107,12 @@ def own_sample(item: Analysed, keys: Sequence[str | None]) -> Sample:
     model = analyse(replace(conversation, segments=tuple(map(proposed, conversation))))
     drawn = whole or any(is_true(segment.extra.get("checked_sample")) for segment in judged)
     return Sample(_side_by_side(item, model, keys, whole) if drawn else {}, tallies(model, keys))
+
+
+def _was(segment: Segment) -> str:
+    """The act that a checked segment had before."""
+    before = segment.extra.get("model_act") or segment.extra.get("proposed_act")
+    return as_text(before) if segment.checked else ""
 
 
 def _side_by_side(
@@ -134,7 +143,12 @@ def _side_by_side(
 
 def _is_outside_the_sample(segment: Segment) -> bool:
     """A table's cell comes as text."""
-    return as_text(segment.extra.get("checked_sample")).strip().lower() in ("false", "0", "no")
+    return as_text(segment.extra.get("checked_sample")).strip().lower() in (
+        "false",
+        "0",
+        "0.0",
+        "no",
+    )
 
 
 def _words(item: Analysed) -> dict[str, list[str]]:

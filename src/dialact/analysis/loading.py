@@ -58,11 +58,10 @@ class Tagging:
         """Whether its own acts are those that the user wants."""
         if not (acts := acts_in(conversation)) or not self.is_named:
             return bool(acts)
-        stated = conversation.stated_tagset
-        return (self.tagset in TAGSETS and self.tagset == conversation.tagset) or any(
-            stated in (None, CUSTOM, name) and 2 * len(acts & head.names.keys()) > len(acts)
-            for name, head in self._asked_for.items()
-        )
+        name, stated = conversation.tagset, conversation.stated_tagset not in (None, CUSTOM)
+        if name != CUSTOM and name in (self._asked_for.keys() | {self.tagset}) - {None}:
+            return True
+        return not stated and any(acts <= head.names.keys() for head in self._asked_for.values())
 
     def __call__(self, conversations: Iterable[Conversation]) -> Iterator[Conversation]:
         how = {"keep_segments": self.keep_segments, "ignore_checked": True}

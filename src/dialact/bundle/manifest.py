@@ -17,9 +17,9 @@ from dialact.text.normalise import Style
 from dialact.text.tokens import Vocabulary
 from dialact.text.windows import Windows
 
-# Version 5 lacks word_rules, and its graphs round every row. Version 4 lacks pause_weight, version 3
-# sources, groups and benchmarks too, and version 2 given_temperature. Version 1 is the joint task,
-# with default coding and windows.
+# Version 5 lacks word_rules, and its graphs round every row. Version 4 lacks pause_weight,
+# version 3 sources, groups and benchmarks too, and version 2 given_temperature. Version 1 is the
+# joint task, with default coding and windows.
 FORMAT_VERSION = 6
 MANIFEST, GRAPH, TOKENIZER, CARD = "manifest.json", "model.onnx", "tokenizer.json", "README.md"
 ENCODER = "encoder"  # a folder, for an encoder that cannot be part of the graph

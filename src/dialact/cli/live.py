@@ -56,8 +56,9 @@ def _rows(name: str, reading: Options) -> Iterator[tuple[Row, bool]]:
         transcript = open_transcript(name, reading)
         refuse_unheard(reading.speakers, transcript.heard)
         for conversation, rows in transcript.groups.items():
+            binds = transcript.rows_bind or any(row.ends_message is not None for row in rows)
             for row in rows:
-                yield row._replace(conversation=conversation), transcript.rows_bind
+                yield row._replace(conversation=conversation), binds
         return
     check_options(reading)
     shown = "standard input" if name == STDIN else name

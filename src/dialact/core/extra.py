@@ -53,7 +53,7 @@ def is_judgement(key: str) -> bool:
 
 def is_true(value: object) -> bool:
     """Of a mark such as `checked`, as JSON or a table's cell has it."""
-    return value is not None and str(value).lower() in ("true", "yes", "1")
+    return value is not None and str(value).lower() in ("true", "yes", "1", "1.0")
 
 
 def inherited(extra: Mapping[str, Any]) -> Mapping[str, Any]:

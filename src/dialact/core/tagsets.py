@@ -84,11 +84,27 @@ def _has_most(tagset: str, acts: set[str]) -> bool:
 def identified(conversation: Conversation) -> Conversation:
     """With a guess at its tag set, if it names none, or one whose acts someone has replaced."""
     stated, acts = conversation.tagset, acts_in(conversation)
+    if stated in TAGSETS and not holds(stated, acts):
+        conversation = _without_old_names(conversation, get_tagset(stated))
     if not acts or (stated and (stated not in TAGSETS or _has_most(stated, acts))):
         return conversation
     guess = nearest(conversation)
     model = None if stated else conversation.model
     return replace(conversation, tagset=guess, model=model, tagset_guessed=bool(guess))
+
+
+def _without_old_names(conversation: Conversation, tagset: TagSet) -> Conversation:
+    """Whoever types an act of their own over the model's leaves its name and group beside it."""
+    groups = {tag.name: tag.group for tag in tagset.tags}
+    stale = [s for s in conversation if s.act not in tagset.names and s.act_name in groups]
+    regrouped = any(segment.act_group != groups[segment.act_name or ""] for segment in stale)
+    mended = {
+        id(s): replace(
+            s, act_name=None, confidence=None, act_group=s.act_group if regrouped else None
+        )
+        for s in stale
+    }
+    return replace(conversation, segments=tuple(mended.get(id(s), s) for s in conversation))
 
 
 def acts_in(segments: Iterable[Segment]) -> set[str]:

@@ -22,8 +22,8 @@ _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202c\u2066-\u2069\ufeff]")
 _TIME = "seconds (12.5) or a time (0:00:12.5)"
 _MISSING = ("", "na", "n/a", "nan", "null")  # as R, pandas and databases write an empty cell
 _TRUTH = {
-    **dict.fromkeys(("true", "yes", "1"), True),
-    **dict.fromkeys(("false", "no", "0", *_MISSING), False),
+    **dict.fromkeys(("true", "yes", "1", "1.0"), True),
+    **dict.fromkeys(("false", "no", "0", "0.0", *_MISSING), False),
 }
 # The other columns that dialact itself writes.
 TYPED = {"checked": bool} | dict(zip(Links._fields, (int, bool, int, str, float), strict=True))
@@ -37,6 +37,8 @@ class Part(NamedTuple):
     resumed: bool = False
     continued: bool = False
     checked: bool | None = None  # where the file says whether a person chose the act
+    name: str | None = None
+    group: str | None = None
 
 
 class Row(NamedTuple):
@@ -239,6 +241,7 @@ def name_unknown(rows: list[Row]) -> list[Row]:
 
 def conversation_of(name: str, rows: Sequence[Row], rows_bind: bool = False) -> Conversation:
     """A conversation whose segments are the rows or, where these are labelled, their parts."""
+    rows_bind = rows_bind or any(row.ends_message is not None for row in rows)
     segments: list[Segment] = []
     going_on: dict[int, list[Segment]] = {}  # what later rows add to a segment
     for row in rows:
@@ -256,7 +259,7 @@ def conversation_of(name: str, rows: Sequence[Row], rows_bind: bool = False) -> 
             else:
                 resumed = part.resumed or part.continued
                 segments.append(
-                    Segment(own, part.act, resumed=resumed, extra=extra, mid_message=mid)
+                    Segment(own, part.act, part.name, None, resumed, part.group, extra, None, mid)
                 )
     for at, more in going_on.items():
         pieces = [segments[at], *more]

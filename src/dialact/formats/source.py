@@ -50,6 +50,7 @@ class Document:
     annotate: Annotate | None = None
     rows_bind: bool = False
     layout: str = ""  # which of the format's kinds it is
+    is_records: bool = False  # a table as dialact writes one, whose times are seconds
 
 
 class Aside(NamedTuple):

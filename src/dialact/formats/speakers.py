@@ -11,11 +11,11 @@ def fits(name: str, pattern: str) -> bool:
     return fnmatchcase(name, pattern.replace("[", "[[]"))
 
 
-def new_names(names: Iterable[str], rules: Mapping[str, str]) -> dict[str, str]:
+def new_names(names: Collection[str], rules: Mapping[str, str]) -> dict[str, str]:
     """A name that is spelled out wins over any pattern, and an earlier pattern over a later one."""
-    found = {}
+    found, patterns = {}, [old for old in rules if old not in names]
     for name in names if rules else ():
-        if (old := name if name in rules else _first_fitting(name, rules)) is not None:
+        if (old := name if name in rules else _first_fitting(name, patterns)) is not None:
             found[name] = rules[old]
     return found
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from dialact.core.extra import NO_EXTRA, Extra, as_text, is_true
 from dialact.core.record import ESTIMATES, KNOWN
+from dialact.core.tagsets import TAGSETS
 from dialact.core.words import Word, split_text
 from dialact.formats import limits
 from dialact.formats.rows import Row, is_missing
@@ -27,6 +28,10 @@ def with_stated(row: Row, other: Mapping[str, Any], times: bool = True) -> Row:
         "" if is_missing(text := as_text(rest.pop(key, None)).strip()) else text
         for key in ("tagset", "tagged_with", "ends_message", "word_estimates")
     )
+    if not (tagset in TAGSETS or (tagset and (model or "checked" in other))):
+        # dialact never writes them so, which makes them the user's own.
+        own = {"input_tagset": tagset, "input_tagged_with": model}
+        rest, tagset, model = rest | {key: text for key, text in own.items() if text}, "", ""
     if times and listed and not (isinstance(listed, str) and is_missing(listed)):
         if timed := with_times(row, listed, edges_count=True):
             row = timed

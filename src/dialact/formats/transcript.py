@@ -168,7 +168,7 @@ def parse_transcript(source: Source, name: str) -> Transcript:
         if not rows:
             raise DialactError("it has no words. Give a transcript with at least one turn.")
         _check_size(rows)
-        if not (FORMATS[format].states_units or source.is_ours):
+        if not (FORMATS[format].states_units or source.is_ours or document.is_records):
             columns = source.options.columns
             rows = with_seconds(_without_times(rows, columns), columns)
         binds = document.rows_bind or any(row.ends_message is not None for row in rows)
@@ -187,7 +187,7 @@ def parse_transcript(source: Source, name: str) -> Transcript:
     layout = document.layout or FORMATS[format].title
     original = Original(file, format, document.annotate, layout, source.aside, found)
     warnings = tuple(f"{name}: {doubt}" for doubt in dict.fromkeys(found))
-    return Transcript(name, stem, rows, (original,), binds, warnings, heard)
+    return Transcript(name, stem, rows, (original,), document.rows_bind, warnings, heard)
 
 
 def _without_times(rows: list[Row], columns: Mapping[str, str]) -> list[Row]:

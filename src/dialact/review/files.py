@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from dialact.core.conversation import Conversation
+from dialact.core.conversation import Conversation, Links
 from dialact.core.errors import DialactError
+from dialact.core.extra import as_text
 from dialact.core.record import FIELDS
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import Transcript, parse_transcript
@@ -38,16 +39,17 @@ def stamp_of(path: Path) -> str:
 
 
 def digest_of(transcript: Transcript) -> str:
-    records = packed([list(_contents(conversation)) for conversation in transcript])
+    table = transcript.originals[0].format in ("csv", "xlsx")
+    records = packed([list(_contents(conversation, table)) for conversation in transcript])
     return hashlib.sha256(records.encode()).hexdigest()
 
 
-def _contents(conversation: Conversation) -> Iterator[dict[str, object]]:
-    """The records as workspaces have always hashed them, with `tagset` after `checked`."""
+def _contents(conversation: Conversation, table: bool) -> Iterator[dict[str, object]]:
+    """The records as workspaces have always hashed them, whatever the record has gained since."""
     for record, segment in zip(conversation.records(), conversation, strict=True):
         own = {key: record[key] for key in FIELDS}
         for key, value in segment.extra.items():
-            own.setdefault(key, value)
+            own.setdefault(key, as_text(value) if table and key in Links._fields[1:] else value)
             if key == "checked" and "tagset" in record:
                 own["tagset"] = record["tagset"]
         yield own

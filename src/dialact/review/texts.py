@@ -106,8 +106,10 @@ def labelled(
 
 def _provenance(span: Span, proposed: Span, row: dict[str, Any]) -> dict[str, Any]:
     """Who checked an act and what the model had said, which an earlier download may tell."""
-    fields = {key: row[key] for key in _OF_THE_MODEL if key in row}
+    fields = {key: row[key] for key in (*_OF_THE_MODEL, "proposed_act") if key in row}
     if proposed.by is None and proposed.act:
         fields = dict(zip(_OF_THE_MODEL, (proposed.act, proposed.confidence), strict=True))
+    elif proposed.act and not proposed.checked and not fields:  # a copy gives no confidence
+        fields = {"proposed_act": proposed.act}
     coder = row.get("checked_by") if span == proposed else span.by
     return {"checked_by": coder} | fields if coder else fields

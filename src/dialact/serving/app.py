@@ -40,7 +40,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 
 def create_app(model: Choice, threads: int, limits: Limits) -> FastAPI:
     metrics = Metrics()
-    work = Work(load(model, threads=threads), metrics.words)
+    work = Work(load(model, threads=threads), metrics.words, model)
     tagsets = [
         {"name": name, "tags": [asdict(tag) for tag in head.tags]}
         for name, head in reachable(model).items()

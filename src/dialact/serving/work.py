@@ -10,14 +10,16 @@ from prometheus_client import Counter
 from dialact.analysis.analysed import Analysed, analyse, with_links
 from dialact.analysis.columns import Columns
 from dialact.analysis.comparison import Comparison
+from dialact.analysis.loading import Tagging
 from dialact.analysis.search import Query, as_table, search
+from dialact.bundle.bundled import Choice
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.formats import jsonl
 from dialact.formats.checks.units import with_unix_seconds
-from dialact.formats.rows import conversation_of, name_unknown, other_keys, parse_row, spelled_alike
+from dialact.formats.rows import conversation_of, name_unknown, other_keys, spelled_alike
 from dialact.formats.source import Options, Source, Upload
-from dialact.formats.stated import with_stated
+from dialact.formats.structured.records import is_ours, record_row
 from dialact.formats.transcript import parse_transcript
 from dialact.runtime.tagger import Tagger
 from dialact.serving.schemas import (
@@ -35,6 +37,7 @@ from dialact.serving.schemas import (
 class Work:
     tagger: Tagger
     words: Counter
+    model: Choice = None
 
     def turns(self, request: TagRequest) -> dict[str, object]:
         return {"segments": self._tag([_read(request.conversation, request.turns)], request)}
@@ -53,14 +56,20 @@ class Work:
 
     def _analysed(self, request: Question) -> Iterator[Analysed]:
         given = [
-            _read(talk.conversation, talk.turns, f"conversations[{number}].", talk.model_extra)
+            _read(
+                talk.conversation, talk.turns, f"conversations[{number}].", talk.model_extra, True
+            )
             for number, talk in enumerate(request.conversations)
         ]
-        for tagged in self.tagger.pipe(
-            given, tagset=request.tagset, keep_segments=request.keep_segments
-        ):
-            self.words.inc(len(tagged.words))
-            yield analyse(tagged, has_own_acts=False)
+        wanted = Tagging(self.model if request.tagset else None, request.tagset)
+        kept = [wanted.keeps(conversation) for conversation in given]
+        rest = (conversation for conversation, own in zip(given, kept, strict=True) if not own)
+        tagged = self.tagger.pipe(
+            rest, tagset=request.tagset, keep_segments=request.keep_segments, ignore_checked=True
+        )
+        for conversation, own in zip(given, kept, strict=True):
+            self.words.inc(0 if own else len(conversation.words))
+            yield analyse(conversation if own else next(tagged), has_own_acts=own)
 
     def file(self, upload: Upload, settings: FileSettings) -> dict[str, object]:
         pairs = (column.partition("=") for column in settings.column)
@@ -85,7 +94,11 @@ class Work:
 
 
 def _read(
-    id: str, turns: list[Turn], place: str = "", shared: dict[str, Any] | None = None
+    id: str,
+    turns: list[Turn],
+    place: str = "",
+    shared: dict[str, Any] | None = None,
+    with_acts: bool = False,
 ) -> Conversation:
     """Turns are checked as a file's rows are, so the answer is the command's."""
     rows = []
@@ -93,10 +106,11 @@ def _read(
         try:
             # The round trip spells NaN as null, which is what a file's reader does.
             other = jsonl.parse(json.dumps((shared or {}) | (turn.model_extra or {})))
-            rows.append(with_stated(parse_row(0, vars(turn)), other_keys(other, ())))
+            if not (is_ours(other | vars(turn)) or (with_acts and other.get("act"))):
+                other = dict(other_keys(other, ()))
+            rows.append(record_row(0, other | vars(turn) | {"conversation": id}))
         except DialactError as error:
             raise DialactError(f"{place}turns[{number}]: {error}") from None
     if not (rows := name_unknown([row for row in rows if row.text])):
         raise DialactError(f"{place}turns: there are no words. Give at least one turn with text.")
-    binds = any(row.ends_message is not None for row in rows)
-    return conversation_of(id, spelled_alike(list(map(with_unix_seconds, rows))), binds)
+    return conversation_of(id, spelled_alike(list(map(with_unix_seconds, rows))))

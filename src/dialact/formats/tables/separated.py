@@ -62,7 +62,8 @@ def read(source: Source) -> Document:
                 writer.writerow(escaped(cells.get(i)) for i in range(max(cells, default=-1) + 1))
 
     rows = limits.ROWS.listed(table.rows(records(), header, source))
-    return Document(rows, None if header.only_fields else annotate, header.is_chat, header.layout)
+    copy = None if header.only_fields else annotate
+    return Document(rows, copy, header.is_chat, header.layout, header.is_records)
 
 
 def _quotes_cells(lines: Sequence[str], header: table.Header, doubts: list[str]) -> bool:

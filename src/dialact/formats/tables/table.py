@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from dialact.core.errors import DialactError
 from dialact.core.extra import Extra, as_text
 from dialact.core.record import FIELDS, KNOWN
+from dialact.core.tagsets import GROUPS
 from dialact.core.words import squeezed
 from dialact.formats.labels import SEPARATOR, Placed, with_label
 from dialact.formats.rows import TYPED, Row, RowError, in_seconds, kept_name, parse_row, typed
@@ -55,7 +56,7 @@ class Header(NamedTuple):
         about = {_OURS * acts.startswith(_OURS) + key: key for key in _ABOUT}
         for at, (name, title) in enumerate(zip(self.names, self.titles, strict=False)):
             if name.removeprefix(_OURS) in _ABOUT:  # only those of the acts that are read
-                columns |= {about[name]: at} if name in about else {}
+                columns[about.get(name) or (name if _OURS in name else f"input_{name}")] = at
             elif title.strip() and at not in self.fields.values():
                 key = name if name in (*TYPED, *KNOWN) else kept_name(squeezed(title))
                 columns[f"{key}_{at + 1}" if key in columns else key] = at
@@ -66,9 +67,13 @@ class Header(NamedTuple):
         return all(field in self.fields for field in _SIGNATURE)
 
     @property
+    def is_records(self) -> bool:
+        return tuple(self.names[: len(FIELDS) - 1]) == FIELDS[:-1]
+
+    @property
     def only_fields(self) -> bool:
         """Whether segment records would keep all that the table has."""
-        lost = () if self.written_by_us else ADDED
+        lost = () if self.written_by_us else (*ADDED, *KNOWN)
         return self.line == 1 and set(self.names) <= {*FIELDS, *KNOWN, ""}.difference(lost)
 
 
@@ -153,7 +158,9 @@ def rows(records: Iterable[Record], header: Header, source: Source) -> Iterator[
             rating = record.pop("confidence")  # one for each of several segments, or "high"
             if rating and not header.written_by_us:
                 extra["input_confidence"] = rating
-        if SEPARATOR.strip() in record.get("act_group", ""):  # one for each of several segments
+        if SEPARATOR.strip() in (
+            groups := record.get("act_group", "")
+        ):  # one for each of several segments
             del record["act_group"]
         for key in _TIMES:
             if (time := calendar.seconds(above["conversation"], record.get(key))) is not None:
@@ -168,7 +175,23 @@ def rows(records: Iterable[Record], header: Header, source: Source) -> Iterator[
         row = with_stated(row, extra, source.word_times)
         if not row.text:
             source.set_aside(line, "no words", " | ".join(filter(None, cells)))
-        yield _with_each_check(with_label(row, row.act)) if row.act else row
+        yield _with_each_check(_described(with_label(row, row.act), groups)) if row.act else row
+
+
+def _described(row: Row, groups: str) -> Row:
+    """A row of several segments has a name and a group for each."""
+    if not row.parts:
+        return row
+    blank = [""] * len(row.parts)
+    names, own = (
+        cells if len(cells := [cell.strip() for cell in text.split("|")]) == len(blank) else blank
+        for text in (row.act_name or "", groups)
+    )
+    parts = (
+        part._replace(name=name or None, group=group if group in GROUPS else None)
+        for part, name, group in zip(row.parts, names, own, strict=True)
+    )
+    return row._replace(parts=tuple(parts))
 
 
 def _with_each_check(row: Row) -> Row:
@@ -189,13 +212,14 @@ def added_cells(header: Header, width: int, placed: Sequence[Placed]) -> list[Ce
         # An old mark would vouch for a new act.
         marks = {row.extra.get("checked") for row, *_ in placed}
         names += ["checked"] * (marked or marks <= {True, False})
-    about = [_OURS * taken + name for name in _ABOUT]
+    theirs = not taken and any(name in header.names for name in _ABOUT)
+    about = [] if theirs else [_OURS * taken + name for name in _ABOUT]
     free = count(width)
     names += about
     columns = [header.names.index(name) if name in header.names else next(free) for name in names]
     rows: list[Sequence[str | float | None]] = [names]
     rows += ([*_cells(own)[: len(names) - len(about)], own.tagset, own.model] for own in placed)
-    return [dict(zip(columns, own, strict=True)) for own in rows]
+    return [dict(zip(columns, own, strict=False)) for own in rows]
 
 
 def _cells(item: Placed) -> Sequence[str | float | None]:

@@ -75,7 +75,7 @@ def read(source: Source) -> Document:
         target.write_bytes(filled)
 
     first = next(filter(None, headers.values()))
-    return Document(rows, annotate, first.is_chat, first.layout)
+    return Document(rows, annotate, first.is_chat, first.layout, first.is_records)
 
 
 def read_sheets(package: bytes) -> dict[str, list[table.Record]]:
