@@ -18,7 +18,7 @@ import dialact
 from dialact.cli.main import main
 
 ROOT = Path(__file__).parents[1]
-SLOW_FOLDERS = {"batch", "study", "training"}
+SLOW_FOLDERS = {"audio", "batch", "study", "training"}
 
 # Tiny models gain nothing from threads, which on a busy machine slow them a hundredfold.
 os.environ["OMP_NUM_THREADS"] = "1"

@@ -28,9 +28,9 @@ from benchmarks.accuracy.general import (
 from benchmarks.shared.cards import add_card_flag, publish
 from dialact.bundle.bundled import find_model
 from dialact.bundle.manifest import Benchmark
+from dialact.core.machine import cores
 from dialact.corpora.general.join import MORE
 from dialact.corpora.general.prepare import PARTS
-from dialact.runtime.tagger import cores
 from dialact.text.conditions import lower
 from dialact.training.data import first_words
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.shared.timing import Taken, scratch, show, timed_command
 from benchmarks.shared.workload import add_inputs, count_words, saved, workload
 from dialact import Conversation
-from dialact.runtime.tagger import cores
+from dialact.core.machine import cores
 
 
 def write_tree(calls: Iterable[Conversation], folder: Path) -> Path:

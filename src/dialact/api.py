@@ -156,7 +156,7 @@ def write_report(
     columns = _columns(metadata, where)
     comparison = None if by is None else _comparison(by, columns, sample, outcome, per)
     items = _read(inputs, Tagging(model, tagset, keep_segments), metadata, sample)
-    page = report_page(countable(items), comparison)
+    page = report_page(countable(items), Path(path).parent, comparison)
     with atomic_text(Path(path)) as stream:
         stream.write(page)
 

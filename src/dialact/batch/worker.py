@@ -16,6 +16,7 @@ from dialact.core.errors import DialactError
 from dialact.core.words import count_words
 from dialact.formats.destinations import Destination
 from dialact.formats.merging import Group, Pairing, read_group
+from dialact.formats.recordings import corrections
 from dialact.formats.replacing import Outputs
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import Transcript, parse_transcript
@@ -120,7 +121,7 @@ class Worker:
         job = self.job
 
         def read(name: str, reading: Options) -> Transcript:
-            return parse_transcript(Source(job.source / name, reading), name)
+            return parse_transcript(Source(job.source / name, reading, threads=1), name)
 
         if item.pair:
             group = Group(Path(item.stem).name, {own[0]: own[1] for own in item.pair})
@@ -145,11 +146,12 @@ class Worker:
         for file in filter(Path.is_file, files):
             with file.open("rb") as stream:
                 contents.append(hashlib.file_digest(stream, "sha256").hexdigest())
+        contents += filter(None, (corrections(file, job.reading) for file in files))
         reading = vars(replace(job.reading, rttm=None))
         # These count only if given, so that receipts from before they existed still hold.
         later = {"speakers": reading.pop("speakers"), "words": job.words, "pair": item.pair}
         later |= {"links": job.links, "ignore_checked": job.ignore_checked}
-        later["encoding"] = reading.pop("encoding")
+        later |= {key: reading.pop(key) for key in ("encoding", "recogniser", "voices", "language")}
         reading |= {key: value for key, value in later.items() if value}
         settings = job.fingerprint, job.tagset, job.keep_segments, job.format, reading
         return receipts.digest([item.name, contents, settings])

@@ -14,9 +14,9 @@ from dialact.bundle.manifest import fingerprint
 from dialact.cli import inputs
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
+from dialact.core.machine import cores
 from dialact.formats.catalogue import check_options
 from dialact.formats.writers import output_of_suffix
-from dialact.runtime.tagger import cores
 
 
 def run(options: Namespace) -> None:

@@ -68,7 +68,8 @@ def add_flags(parser: ArgumentParser) -> None:
     add(
         "--input-format",
         metavar="NAME",
-        help="csv, xlsx, json, captions, elan, textgrid, chat, stm, ctm, docx, text or plain",
+        help="csv, xlsx, json, captions, elan, textgrid, chat, stm, ctm, docx, text, plain or "
+        "recording",
     )
     add(
         "--column",
@@ -88,6 +89,14 @@ def add_flags(parser: ArgumentParser) -> None:
     )
     add("--encoding", metavar="NAME", help="of text files, such as windows-1250 or mac-roman")
     add("--rttm", type=Path, metavar="FILE", help="a CTM's speakers; default: the .rttm beside it")
+    add = parser.add_argument_group("recordings").add_argument
+    add_recogniser_flag(add)
+    add("--voices", type=int, metavar="N", help="how many people speak; default: found from it")
+    add("--language", metavar="CODE", help="such as en; default: found from it")
+
+
+def add_recogniser_flag(add: Callable[..., object]) -> None:
+    add("--recogniser", metavar="NAME_OR_DIR", help="a faster-whisper model; default: small")
 
 
 def add_people_flags(parser: ArgumentParser, renames: bool = True) -> None:
@@ -133,7 +142,8 @@ def reading(options: Namespace) -> "Options":
 
     speakers = dict(getattr(options, "renames", ()))
     given = options.input_format, dict(options.column), options.tier, options.rttm
-    return Options(*given, speakers, options.encoding)
+    hearing = options.recogniser, options.voices, options.language
+    return Options(*given, speakers, options.encoding, *hearing)
 
 
 def _rename(text: str) -> tuple[str, str]:

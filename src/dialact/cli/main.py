@@ -23,6 +23,7 @@ from dialact.cli import (
     tag,
     tagsets,
     train,
+    transcripts,
 )
 from dialact.core.errors import DialactError
 from dialact.core.version import __version__
@@ -37,6 +38,7 @@ _COMMANDS = {
     "review": review,
     "agreement": agreement,
     "serve": serve,
+    "transcripts": transcripts,
     "tagsets": tagsets,
     "corpus": corpus,
     "evaluate": evaluate,

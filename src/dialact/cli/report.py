@@ -26,6 +26,6 @@ def run(options: Namespace) -> None:
     if (options.metadata or options.where) and not options.by:
         raise DialactError("--metadata and --where serve a comparison here. Give --by COLUMN too.")
     comparison = questions.comparison(options)
-    page = report_page(countable(questions.read(options)), comparison)
+    page = report_page(countable(questions.read(options)), options.output.parent, comparison)
     with text_to(options.output, options.overwrite) as stream:
         stream.write(page)

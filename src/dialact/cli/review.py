@@ -37,13 +37,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from dialact.core.errors import warn
+    from dialact.core.machine import default_threads
     from dialact.formats.source import Options
     from dialact.formats.tree import WORKSPACE
     from dialact.review.intake import Choices, update
     from dialact.review.results import Results
     from dialact.review.schema import create, is_unmade
     from dialact.review.store import Store
-    from dialact.runtime.tagger import default_threads
 
     _check(options)
     path = options.folder / WORKSPACE

@@ -15,6 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--host", default="127.0.0.1", help="default: 127.0.0.1, which only this machine reaches")
     add("--port", type=int, default=8000, metavar="N", help="default: 8000; 0 for any free one")
     inputs.add_model_flag(parser)
+    inputs.add_recogniser_flag(add)
     add("--threads", type=int, metavar="N", help="default: the number of cores, up to 8")
     add("--api-key", metavar="KEY", help=f"require this key; {_KEY} keeps it out of `ps`")
     add("--no-api-key", action="store_true", help="let anyone who reaches --host use it")
@@ -30,7 +31,7 @@ def run(options: Namespace) -> None:
     if not 0 < options.max_mb <= 500 or options.queue < 0:
         raise DialactError("--max-mb must be above 0 and at most 500, and --queue 0 or more")
 
-    from dialact.runtime.tagger import default_threads
+    from dialact.core.machine import default_threads
     from dialact.serving.app import create_app
     from dialact.serving.guard import Limits
     from dialact.serving.server import serve
@@ -38,5 +39,5 @@ def run(options: Namespace) -> None:
     threads = default_threads() if options.threads is None else options.threads
     # One more than the threads, so that one request is read while the others fill the cores.
     limits = Limits(key, round(options.max_mb * 1e6), threads + 1, options.queue)
-    app = create_app(options.model, threads, limits)
+    app = create_app(options.model, threads, limits, options.recogniser)
     serve(app, options.host, options.port, exposed=bool(key) or options.no_api_key)

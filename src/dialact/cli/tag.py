@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
         "inputs",
         nargs="*",
         metavar="INPUT",
-        help="captions, a recogniser's JSON, tables, documents, ELAN, TextGrid, CHAT and more; "
+        help="recordings, captions, a recogniser's JSON, tables, documents, ELAN, CHAT and more; "
         "a folder of them; - or none for standard input",
     )
     add(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from dialact.core.errors import DialactError
@@ -104,6 +105,7 @@ class Conversation:
     With `rows_bind`, as in chat, no segment may run from one message into the next.
     `tagset` names the tag set of the acts, and `model` the model that gave them, if that is known.
     `tagset_guessed` is true where a file did not say, and its acts resemble a built-in tag set.
+    `recordings` has the file in which each speaker can be heard, if it was read from or beside one.
 
     >>> talk = dialact.Conversation.from_turns([("A", "Are you coming?"), ("B", "Yes.")])
     >>> len(talk), len(talk.words), talk[1].text
@@ -116,6 +118,7 @@ class Conversation:
     tagset: str | None = None
     model: str | None = None
     tagset_guessed: bool = False
+    recordings: Mapping[str, Path] = field(default_factory=dict, compare=False)
 
     @cached_property
     def words(self) -> tuple[Word, ...]:

@@ -11,8 +11,13 @@ _MODULES = {
     "study": ("pandas", "statsmodels", "baycomp", "matplotlib", "optuna"),
     "sentence-transformers": ("sentence_transformers",),
     "tensorflow": ("tensorflow",),
+    "audio": ("av", "faster_whisper", "senko"),
     "ray": ("ray", "pyarrow", "pandas"),
 }
+
+
+def has_extra(extra: str) -> bool:
+    return all(map(find_spec, _MODULES[extra]))
 
 
 def require(extra: str, purpose: str) -> None:

@@ -1,9 +1,11 @@
 """The formats that dialact reads, and how a file's own is found."""
 
+import os
 import re
 import zipfile
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from dialact.core.errors import DialactError
@@ -60,7 +62,13 @@ FORMATS = {
     "text": Format("Text", "text.turns.read_text", (".txt", ".text", ".md", "")),
     "plain": Format("Lines without speakers", "text.turns.read_plain"),
     "convokit": Format("ConvoKit", "structured.convokit.read"),
+    "recording": Format(
+        "Recording",
+        "recordings.read",
+        (".wav", ".mp3", ".m4a", ".flac", ".ogg", ".opus", ".mp4", ".webm", ".mov", ".mkv", ".aac"),
+    ),
 }
+_MOST_VOICES = 30
 _COMMENTS = r"(?:;;.*\n\s*)*+"
 _NIST = {
     "stm": re.compile(rf"\s*{_COMMENTS}(?:\S+ \S+ \S+ \d+\.\d+ \d+\.\d+(?: .*)?(?:\n|$)){{2}}"),
@@ -76,9 +84,23 @@ def format_of_suffix(suffix: str) -> str | None:
     return next((name for name, f in FORMATS.items() if suffix.lower() in f.suffixes), None)
 
 
+def is_recording(path: PurePath) -> bool:
+    return path.suffix.lower() in FORMATS["recording"].suffixes
+
+
+def recording_of(path: Path) -> Path | None:
+    """The file itself, or the recording that lies beside a transcript under its name."""
+    if is_recording(path):
+        return path
+    endings = FORMATS["recording"].suffixes if path.suffix else ()
+    return next(filter(os.path.isfile, map(path.with_suffix, endings)), None)
+
+
 def check_options(options: Options) -> None:
     if options.format and options.format not in FORMATS:
         raise DialactError(f"unknown format {options.format!r}. Choose from {', '.join(FORMATS)}.")
+    if options.voices is not None and not 0 < options.voices <= _MOST_VOICES:
+        raise DialactError(f"the number of voices must be from 1 to {_MOST_VOICES}")
     if options.encoding:
         check_encoding(options.encoding)
     if unknown := options.columns.keys() - {*FIELDS, *IN_MILLISECONDS}:
@@ -92,6 +114,8 @@ def detect(source: Source) -> str:
     if source.path and source.path.is_dir():
         return "convokit"
     by_name = format_of_suffix(source.name.suffix)
+    if by_name == "recording":
+        return by_name
     if source.data.startswith(b"PK\x03\x04"):
         members = zipfile.ZipFile(source.package()).namelist()
         for name, folder in (("docx", "word/"), ("xlsx", "xl/")):

@@ -147,7 +147,8 @@ def _merged(
     paths: Sequence[str], options: Options, read: Read, names: Sequence[str] = ()
 ) -> Transcript:
     """One conversation from a file a speaker. A speaker without a name gets the file's."""
-    transcripts = [read(path, replace(options, speakers={})) for path in paths]
+    alone = replace(options, speakers={}, voices=options.voices or 1)
+    transcripts = [read(path, alone) for path in paths]
     uses = Counter(speaker for t in transcripts for speaker in {row.speaker for row in t.rows})
     stems = [transcript.default_id for transcript in transcripts]
     names = names or stems

@@ -19,6 +19,7 @@ from typing import TextIO
 from dialact.core.errors import DialactError
 from dialact.core.extra import is_true
 from dialact.core.files import staged, text_output
+from dialact.formats.catalogue import is_recording
 from dialact.formats.results import is_result, opens_as_a_result
 from dialact.formats.rows import Row
 from dialact.formats.source import Source
@@ -191,7 +192,7 @@ def _identity(path: Path) -> tuple[int, int]:
 
 def _rows(path: Path) -> list[Row]:
     try:
-        return parse_transcript(Source(path), path.name).rows
+        return [] if is_recording(path) else parse_transcript(Source(path), path.name).rows
     except DialactError:
         return []
 

@@ -42,6 +42,9 @@ class Options:
     rttm: Path | None = None
     speakers: Mapping[str, str] = field(default_factory=dict)  # from old name to new
     encoding: str | None = None
+    recogniser: str | None = None
+    voices: int | None = None
+    language: str | None = None
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,12 @@ class Source:
     upload: Upload | None = None
     aside: list[Aside] = field(default_factory=list)
     word_times: bool = True  # of records. Scoring needs none, and they take most of the memory.
+    threads: int | None = None  # for a recording, where others are at work too
     plain_utf8: bool = field(default=True, init=False)  # known once `text` has been read
+
+    @property
+    def shows_progress(self) -> bool:
+        return not self.threads
 
     @property
     def may_be_large(self) -> bool:

@@ -97,13 +97,15 @@ def _words_in(entry: Word) -> Iterator[Word]:
         )
 
 
-def utterances(words: Iterable[Word], conversation: str = "") -> Iterator[Row]:
+def utterances(
+    words: Iterable[Word], conversation: str = "", pause: float = _PAUSE
+) -> Iterator[Row]:
     """Rows from one stream of words, cut at a new speaker, a pause or the end of a sentence."""
     run: list[Word] = []
     for word in words:
         if run and (
             (last := run[-1]).speaker != word.speaker
-            or _breaks(last.text, last.end, word.start, _PAUSE)
+            or _breaks(last.text, last.end, word.start, pause)
         ):
             yield row_of(run, conversation)
             run = []

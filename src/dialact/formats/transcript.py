@@ -15,7 +15,7 @@ from dialact.core.errors import DialactError, warn
 from dialact.core.files import staged
 from dialact.core.words import count_words
 from dialact.formats import limits
-from dialact.formats.catalogue import FORMATS, check_options, detect
+from dialact.formats.catalogue import FORMATS, check_options, detect, recording_of
 from dialact.formats.checks.doubts import doubts
 from dialact.formats.checks.refusal import check_reading
 from dialact.formats.checks.units import with_seconds
@@ -46,6 +46,7 @@ class Original(NamedTuple):
     layout: str = ""
     aside: Sequence[Aside] = ()
     doubts: Sequence[str] = ()
+    recording: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,11 @@ class Transcript:
 
     def conversation(self, id: str) -> Conversation:
         with _no_collection():
-            return conversation_of(id, self.groups[id], self.rows_bind)
+            conversation = conversation_of(id, rows := self.groups[id], self.rows_bind)
+        if len(self.groups) > 1 or not any(files := [own.recording for own in self.originals]):
+            return conversation
+        recordings = {row.speaker: file for row in rows if (file := files[row.file])}
+        return replace(conversation, recordings=recordings)
 
     def give_back(self, tagged: Iterator[Conversation], targets: Sequence[Path]) -> None:
         """Write a copy of each original, with the acts of the next conversations in `tagged`."""
@@ -101,18 +106,24 @@ def read(
     tiers: Sequence[str] = (),
     speakers: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    recogniser: StrPath | None = None,
+    voices: int | None = None,
+    language: str | None = None,
 ) -> Conversation:
     """Read the one conversation in a transcript.
 
     `format` overrides what its name and content suggest. `columns` maps record fields to a table's
     own column names or to paths into JSON, `tiers` names the ELAN or Praat tiers that hold speech,
     `speakers` maps the file's names to new ones, and `encoding` is that of a text file.
+    For a recording, `recogniser` names the model, `voices` is the number of speakers, and
+    `language` a code such as "en".
 
     >>> call = dialact.read("examples/call.csv", speakers={"Caller": "Ann"})
     >>> call[3].speaker, call[3].text
     ('Ann', "Yes. It's four two seven one.")
     """
-    options = Options(format, columns or {}, tiers, None, speakers or {}, encoding)
+    hearing = os.fspath(recogniser) if recogniser else None, voices, language
+    options = Options(format, columns or {}, tiers, None, speakers or {}, encoding, *hearing)
     transcript = open_transcript(path, options)
     if (number := len(transcript.groups)) > 1:
         raise DialactError(
@@ -129,13 +140,17 @@ def read_all(
     tiers: Sequence[str] = (),
     speakers: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    recogniser: StrPath | None = None,
+    voices: int | None = None,
+    language: str | None = None,
 ) -> Iterator[Conversation]:
     """Read each conversation in a transcript, in order of first appearance. See `read`.
 
     >>> [(call.id, len(call)) for call in dialact.read_all("examples/call.csv")]
     [('call', 6)]
     """
-    options = Options(format, columns or {}, tiers, None, speakers or {}, encoding)
+    hearing = os.fspath(recogniser) if recogniser else None, voices, language
+    options = Options(format, columns or {}, tiers, None, speakers or {}, encoding, *hearing)
     return iter(open_transcript(path, options))
 
 
@@ -185,7 +200,15 @@ def parse_transcript(source: Source, name: str) -> Transcript:
     file = Path(source.name)
     stem = file.resolve().name if format == "convokit" else file.stem
     layout = document.layout or FORMATS[format].title
-    original = Original(file, format, document.annotate, layout, source.aside, found)
+    original = Original(
+        file,
+        format,
+        document.annotate,
+        layout,
+        source.aside,
+        found,
+        source.path and recording_of(source.path),
+    )
     warnings = tuple(f"{name}: {doubt}" for doubt in dict.fromkeys(found))
     return Transcript(name, stem, rows, (original,), document.rows_bind, warnings, heard)
 

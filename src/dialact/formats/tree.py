@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dialact.core.errors import DialactError, warn
+from dialact.core.extras import has_extra
 from dialact.formats.catalogue import format_of_suffix
 from dialact.formats.merging import Pairing, siblings
 from dialact.formats.replacing import STATE
@@ -57,7 +58,7 @@ class Tree:
         """Count the transcripts, and warn of what is left out."""
         others: Counter[str] = Counter()
         total = sum(1 for _ in self._walk(lambda kind: others.update([kind])))
-        del others[".rttm"]  # these are read with their CTM files
+        del others[".rttm"], others[""]  # these belong to other files
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in others.most_common(8))
         if not total:
             raise DialactError(
@@ -88,11 +89,28 @@ class Tree:
                             names.append(entry.name)
             except OSError:  # reading it as a transcript fails too, which lists it with its reason
                 yield Item(str(folder), str(folder))
+            names = self._without_spare_recordings(names, leave_out)
             if self.pairing:
                 yield from _pairs(folder, sorted(names), self.pairing, (root / folder).name)
             else:
                 yield from _items(folder, sorted(names), self.with_siblings)
             waiting += sorted(folders, reverse=True)
+
+    def _without_spare_recordings(
+        self, names: list[str], leave_out: Callable[[str], None]
+    ) -> list[str]:
+        """One with a transcript of its name is the same conversation, and is only played."""
+        recordings = {name for name in names if format_of_suffix(_split(name)[1]) == "recording"}
+        stems, kept = {_split(name)[0] for name in names if name not in recordings}, []
+        for name in sorted(recordings):
+            if (stem := _split(name)[0]) in stems:
+                leave_out("")
+            elif len(recordings) < len(names) and not has_extra("audio"):
+                leave_out("recordings, which need the audio extra")
+            else:
+                kept.append(name)
+                stems.add(stem)
+        return [*(name for name in names if name not in recordings), *kept]
 
     def _foreign(self, entry: os.DirEntry[str]) -> str | None:
         if entry.is_dir():

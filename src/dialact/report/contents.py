@@ -1,10 +1,13 @@
 """What the report page holds. Segments travel as short arrays, which `standalone.js` unpacks."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
+from urllib.parse import quote
 
 from dialact.analysis.analysed import Analysed, analyse
 from dialact.analysis.measures import Labels
@@ -18,16 +21,19 @@ from dialact.text.notes import is_note
 if TYPE_CHECKING:
     from dialact.analysis.comparison import Comparison, Row
 
-_OWN = ("overview.css", "comparison.js", "overview.js", "standalone.js")
+_OWN = ("overview.css", "comparison.js", "overview.js", "listening.js", "standalone.js")
 # From the root or a parent, or else ending as a file's name does.
 _PATH = re.compile(r"(?:[A-Za-z]:|\.\.|~)?[/\\].*[^/\\]|.*[/\\].*\.[A-Za-z]\w{1,7}")
 
 
 def write_report(conversations: Iterable[Conversation], stream: TextIO) -> None:
-    stream.write(report_page(map(analyse, conversations)))
+    stream.write(report_page(map(analyse, conversations), Path(getattr(stream, "name", "")).parent))
 
 
-def report_page(items: Iterable[Analysed], comparison: "Comparison | None" = None) -> str:
+def report_page(
+    items: Iterable[Analysed], folder: Path = Path(), comparison: "Comparison | None" = None
+) -> str:
+    """`folder` is where the page will lie, from which it finds the recordings."""
     labels, with_notes, counts = Labels(), Labels(), Counter[str | None]()
     shown, places = [], []
     for item in items:
@@ -35,7 +41,7 @@ def report_page(items: Iterable[Analysed], comparison: "Comparison | None" = Non
         if len(item.with_notes) > len(item.acts):
             with_notes.add(item, item.with_notes)
         counts.update(act.segment.act for act in item.acts)
-        shown.append(_packed(item))
+        shown.append(_packed(item, folder))
         places.append((item.file, item.conversation.id))
         if comparison:
             comparison.add(item)
@@ -74,7 +80,7 @@ def _used(rows: list["Row"]) -> list["Row"]:
     return [row for row in rows if row[:2] in used]
 
 
-def _packed(item: Analysed) -> dict[str, Any]:
+def _packed(item: Analysed, folder: Path) -> dict[str, Any]:
     links, speakers = item.links, dict.fromkeys(s.speaker for s in item.conversation)
     numbers = {speaker: number for number, speaker in enumerate(speakers)}
     rows, firsts = [], {act.index for act in item.with_notes}
@@ -87,6 +93,7 @@ def _packed(item: Analysed) -> dict[str, Any]:
             answer = (response.index if response else -1) if index in links.responses else None
             row += links.responds_to.get(index), answer, links.delays.get(index)
         rows.append(row)
+    files = item.conversation.recordings
     questions = [act for act in item.acts if act.role in QUESTIONS]
     asked, words = Counter(act.speaker for act in questions), dict.fromkeys(speakers, 0)
     for act in item.acts:
@@ -94,12 +101,23 @@ def _packed(item: Analysed) -> dict[str, Any]:
     return {
         "speakers": _without_folders(list(speakers)),
         "rows": rows,
+        "recordings": [_address(files.get(who), folder) for who in speakers] if files else None,
         "words": list(words.values()),
         "questions": None if item.ungrouped else [asked[speaker] for speaker in speakers],
         "linked": item.is_linked,
         "unanswered": [act.index for act in questions if not links.responses.get(act.index, True)],
         "commitments": [act.index for act in item.acts if act.role is Role.COMMITMENT],
     }
+
+
+def _address(recording: Path | None, folder: Path) -> str | None:
+    if not recording:
+        return None
+    try:
+        way = Path(os.path.relpath(recording.absolute(), folder.resolve()))
+    except ValueError:  # it is on another drive
+        return None
+    return f"./{quote(os.fsencode(way.as_posix()))}"
 
 
 def _titles(places: Sequence[tuple[str, str]]) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from dialact.formats.markup import printable
 
 ASSETS = Path(__file__).with_name("assets")
-_SHARED = ("report.css", "report.js", "timeline.js", "transcript.js", "tables.js")
+_SHARED = ("report.css", "report.js", "player.js", "timeline.js", "transcript.js", "tables.js")
 _ESCAPES = str.maketrans({character: f"\\u{ord(character):04x}" for character in "<>&"})
 _PAGE = """\
 <!doctype html>
@@ -19,7 +19,8 @@ _PAGE = """\
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; \
-form-action 'none'; connect-src {connect}; style-src {style_hash}; script-src {script_hash}">
+form-action 'none'; media-src 'self' file: blob:; \
+connect-src {connect}; style-src {style_hash}; script-src {script_hash}">
 <title>{title}</title>
 <style>{style}</style>
 </head>

@@ -12,6 +12,7 @@ from dialact.core.conversation import Conversation, Links
 from dialact.core.errors import DialactError
 from dialact.core.extra import as_text
 from dialact.core.record import FIELDS
+from dialact.formats.recordings import corrections
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import Transcript, parse_transcript
 from dialact.review.store import Store, packed
@@ -35,7 +36,7 @@ def reread(store: Store, name: str, reading: str) -> Transcript | None:
 
 def stamp_of(path: Path) -> str:
     status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns}"
+    return f"{status.st_size} {status.st_mtime_ns}{corrections(path, Options())}"
 
 
 def digest_of(transcript: Transcript) -> str:

@@ -10,11 +10,10 @@ from functools import cache
 from dialact.bundle.bundled import bundled_with, find_model, reachable
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
+from dialact.core.machine import default_threads
 from dialact.runtime.checked import with_checked
 from dialact.runtime.models import Labeller, load_model
 from dialact.runtime.stream import Stream
-
-_MOST_DEFAULT_THREADS = 8
 
 
 def load(model: str | os.PathLike[str] | None = None, *, threads: int | None = None) -> "Tagger":
@@ -153,14 +152,3 @@ class Tagger:
         finally:
             workers.shutdown(cancel_futures=True)
             feeders.shutdown(cancel_futures=True)
-
-
-def default_threads() -> int:
-    return min(cores(), _MOST_DEFAULT_THREADS)
-
-
-def cores() -> int:
-    """How many cores this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -38,15 +38,17 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def create_app(model: Choice, threads: int, limits: Limits) -> FastAPI:
+def create_app(
+    model: Choice, threads: int, limits: Limits, recogniser: str | None = None
+) -> FastAPI:
     metrics = Metrics()
-    work = Work(load(model, threads=threads), metrics.words, model)
+    work = Work(load(model, threads=threads), metrics.words, model, recogniser)
     tagsets = [
         {"name": name, "tags": [asdict(tag) for tag in head.tags]}
         for name, head in reachable(model).items()
     ]
     front = editing_page("dialact", "front", {"largest": limits.largest}, "drafts.js")
-    opener = drafts.Opener(model, threads, metrics.words)
+    opener = drafts.Opener(model, threads, metrics.words, recogniser)
     places = asyncio.Semaphore(limits.running)
     schemes = HTTPBearer(auto_error=False), APIKeyHeader(name="X-API-Key", auto_error=False)
     keyed = [Depends(scheme) for scheme in schemes if limits.api_key]  # for OpenAPI only

@@ -8,7 +8,7 @@ from dialact.bundle.bundled import Choice, find_model, reachable
 from dialact.core.errors import DialactError
 from dialact.core.tagsets import TagSet
 from dialact.formats.jsonl import line_of
-from dialact.formats.source import Source, Upload
+from dialact.formats.source import Options, Source, Upload
 from dialact.formats.transcript import parse_transcript
 from dialact.review import codebook
 from dialact.review.edits import Edit, apply
@@ -26,11 +26,14 @@ class Opener:
     model: Choice
     threads: int
     words: Counter
+    recogniser: str | None = None
 
     def __call__(self, upload: Upload, chosen: str, keep_segments: bool) -> dict[str, object]:
         """A new draft. A file's own acts are kept, and decide the tag set."""
         try:
-            transcript = parse_transcript(Source(None, upload=upload), upload.name)
+            transcript = parse_transcript(
+                Source(None, Options(recogniser=self.recogniser), upload=upload), upload.name
+            )
         except DialactError as error:
             raise DialactError(without_flags(str(error))) from None
         heads = reachable(self.model)

@@ -75,6 +75,8 @@ class FileSettings(Settings):
     column: list[str] = Field([], description="FIELD=NAME, for a table with unusual headers")
     tier: list[str] = Field([], description="An ELAN or Praat tier that holds speech")
     encoding: str | None = Field(None, description="Of a text file, such as windows-1250")
+    voices: int | None = Field(None, description="How many people speak in a recording")
+    language: str | None = Field(None, description="Of a recording, such as en")
     ignore_checked: bool = Field(False, description="Also tag the segments that people checked")
 
 

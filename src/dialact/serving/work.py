@@ -38,6 +38,7 @@ class Work:
     tagger: Tagger
     words: Counter
     model: Choice = None
+    recogniser: str | None = None
 
     def turns(self, request: TagRequest) -> dict[str, object]:
         return {"segments": self._tag([_read(request.conversation, request.turns)], request)}
@@ -74,7 +75,10 @@ class Work:
     def file(self, upload: Upload, settings: FileSettings) -> dict[str, object]:
         pairs = (column.partition("=") for column in settings.column)
         columns = {field.strip().lower(): name for field, _, name in pairs}
-        options = Options(settings.input_format, columns, settings.tier, encoding=settings.encoding)
+        given = settings.input_format, columns, settings.tier, None
+        options = Options(
+            *given, {}, settings.encoding, self.recogniser, settings.voices, settings.language
+        )
         transcript = parse_transcript(Source(None, options, upload=upload), upload.name)
         return {"segments": self._tag(transcript, settings), "warnings": transcript.warnings}
 

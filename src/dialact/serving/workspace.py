@@ -11,9 +11,10 @@ from typing import Annotated, Literal
 
 from fastapi import Body, Depends, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse
+from fastapi.responses import FileResponse, HTMLResponse
 
 from dialact.core.errors import DialactError
+from dialact.formats.catalogue import recording_of
 from dialact.formats.replacing import STATE
 from dialact.review.desk import Desk, Order, Stale, sign_in
 from dialact.review.edits import Edit
@@ -59,6 +60,12 @@ def create_app(
     def whose(desk: Desk, everyones: bool) -> str | None:
         return None if everyones and desk.settling() else desk.coder
 
+    def recording(conversation: int) -> Path | None:
+        file = store.one("SELECT file FROM conversations WHERE id = ?", conversation)
+        alone = file and len(store.conversations(file)) == 1
+        path = recording_of(store.path.parent / file) if alone else None
+        return path if path and path.is_file() else None
+
     At = Annotated[Desk, Depends(desk_of)]
 
     @app.get("/")
@@ -86,7 +93,19 @@ def create_app(
 
     @app.get("/api/view")
     def view(desk: At, conversation: Count) -> Response:
-        return as_json(desk.view(conversation))
+        return as_json(desk.view(conversation) | {"audible": bool(recording(conversation))})
+
+    @app.get("/api/times")
+    def times(_: At, conversation: Count, start: Count, stop: Count) -> Response:
+        store.name(conversation)
+        own = store.text(conversation).times[start:stop]
+        return as_json({"start": own[0][0], "end": own[-1][1]} if own else {"start": None})
+
+    @app.get("/api/recording")
+    def sound(_: At, conversation: Count) -> Response:
+        if not (path := recording(conversation)):
+            raise DialactError("this transcript has no recording beside it")
+        return FileResponse(path, headers={"cache-control": "no-store"})
 
     @app.get("/api/queue")
     def queue(desk: At, order: Order, size: Count) -> Response:

@@ -15,9 +15,9 @@ from tqdm import tqdm
 from dialact.batch import tasks
 from dialact.core.errors import DialactError
 from dialact.core.files import atomic_text, remove_leftovers
+from dialact.core.machine import cores
 from dialact.formats import jsonl
 from dialact.formats.markup import printable
-from dialact.runtime.tagger import cores
 from dialact.study.names import run_name
 from dialact.study.recipe import Case, Recipe
 from dialact.study.search import suggest

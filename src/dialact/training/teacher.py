@@ -15,11 +15,11 @@ from dialact.bundle.manifest import fingerprint, read_manifest
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
 from dialact.core.files import staged
+from dialact.core.machine import cores
 from dialact.core.tagsets import UNCHECKED
 from dialact.corpora.download import cache, cache_key
 from dialact.runtime.models import load_model
 from dialact.runtime.predict import END, Predictor, WordScores, pool
-from dialact.runtime.tagger import cores
 from dialact.text.coding import Piece, cut, encode, given_pieces
 from dialact.text.tokens import Floats
 from dialact.training.data import Dataset

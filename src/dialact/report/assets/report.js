@@ -63,9 +63,10 @@ const section = (id, title, note, ...content) =>
 
 class Report {
   /** `onChange` is called when the reader changes the conversation, a filter or the marked segment.
-   * Its argument is true for a step that Back should undo. `about` gives a line for under the title. */
-  constructor(root, { conversations, tags }, { onChange, about, links = [] } = {}) {
-    Object.assign(this, { root, conversations, onChange, about, links, current: 0, filters: {}, at: null });
+   * Its argument is true for a step that Back should undo. `about` gives a line for under the title.
+   * `onPick` is called with the conversation and the index of a segment that is clicked. */
+  constructor(root, { conversations, tags }, { onChange, onPick, about, links = [] } = {}) {
+    Object.assign(this, { root, conversations, onChange, onPick, about, links, current: 0, filters: {}, at: null });
     this.tags = new Map(tags.map((tag) => [tag.tag, tag]));
     // Tags that bring their counts spare a large report from unpacking every conversation.
     const acts = tags.every((tag) => "count" in tag)

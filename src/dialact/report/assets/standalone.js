@@ -23,9 +23,14 @@ for (const conversation of data.conversations) {
 const hasOverview = data.conversations.length !== 1 || Boolean(data.comparison);
 const remember = (state, isStep) => history[isStep ? "pushState" : "replaceState"](null, "", address(state));
 const overview = new Overview(byId("report"), data, () => remember(overview.filters));
+const listening = new Listening();
 const report = new Report(byId("report"), data, {
   links: hasOverview ? [h("a", { href: "#" }, "Overview")] : [],
-  about: (conversation) => data.comparison && h("p", { id: "membership" }, membership(data.comparison, conversation)),
+  about: (conversation) => [
+    Boolean(data.comparison) && h("p", { id: "membership" }, membership(data.comparison, conversation)),
+    listening.line(conversation),
+  ],
+  onPick: (conversation, index) => listening.play(conversation, index),
   onChange: (isStep) => remember({ c: data.conversations[report.current].id, ...report.filters, at: report.at }, isStep),
 });
 

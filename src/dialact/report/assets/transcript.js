@@ -32,7 +32,12 @@ class ReportTranscript {
     const remark = isNote ? " (note, not counted)" : resumed && " (resumed)";
     const links = this.links(segment, index);
     const context = { class: "link context", click: () => this.report.showInContext(index) };
-    const click = ({ target }) => target.closest("button") || this.report.mark(index);
+    const click = ({ target }) => {
+      if (target.closest("button")) return;
+      const { report } = this;
+      report.mark(index);
+      if (getSelection().isCollapsed) report.onPick?.(report.conversations[report.current], index);
+    };
     return h(
       "li",
       { class: opens ? "opens" : "goes-on", click },

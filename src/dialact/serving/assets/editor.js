@@ -2,7 +2,7 @@
 //
 // A backend has `tagset`, `orders`, `view(id)`, `edit(view, edit)`, `undo(view)`,
 // `queue(order, size)`, `records(id)`, `place` (its part of the address), and perhaps `download()`,
-// `sampled()` and `versions(view, span)`, the coders' versions of a disputed segment.
+// `sampled()`, `sound(view, span)` and `versions(view, span)`, the coders' versions of a disputed segment.
 // Whatever moves or edits is done in a turn of `turns`.
 
 class SegmentEditor {
@@ -11,10 +11,11 @@ class SegmentEditor {
   constructor(onLeave) {
     this.turns = new Turns(byId("desk"));
     this.panel = new SegmentPanel(this);
-    this.rows = new SegmentRows((word) => this.inThisTranscript(() => this.choose(word)), () => this.drawRows());
+    this.rows = new SegmentRows((word) => this.inThisTranscript(() => (this.choose(word), this.listen())), () => this.drawRows());
     const on = (id, task, event = "click") => byId(`desk-${id}`).addEventListener(event, handling(() => this.turns.take(task)));
-    on("leave", () => onLeave(this.backend));
+    on("leave", () => (this.player?.stop(), onLeave(this.backend)));
     byId("desk-undo").addEventListener("click", () => this.turns.take(() => this.undo())); // each click counts
+    on("listen", () => this.listen());
     on("download", () => this.backend.download());
     on("report", () => this.showReport(byId("report").hidden));
     on("order", () => this.reorder(), "change");
@@ -64,6 +65,7 @@ class SegmentEditor {
     byId("desk-title").textContent = byId("desk-title").title = view.name;
     byId("desk-progress").textContent =
       `${checked.toLocaleString("en")} of ${plural(view.spans.length, "segment")} checked. Tag set: ${backend.tagset.name}. ${backend.note ?? ""}`;
+    byId("desk-listen").hidden = !view.audible;
     byId("desk-undo").disabled = view.last === null;
     this.rows.offer("only-speaker", speakers.map(speakerName).map((name) => [name, name]));
     this.panel.draw(view, this.index, this.tags);
@@ -98,6 +100,13 @@ class SegmentEditor {
   choose(word) {
     this.goTo(word);
     this.panel.reset();
+  }
+
+  async listen() {
+    if (!this.view.audible) return;
+    const { source, start, end } = await this.backend.sound(this.view, asSpan(this.view.spans[this.index]));
+    this.player ??= new Player(() => tellUser("This browser cannot play the recording.", true));
+    if (start !== null) this.player.play(source, start, end);
   }
 
   step(direction) {

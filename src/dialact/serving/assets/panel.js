@@ -70,6 +70,7 @@ class SegmentPanel {
         KeyP: press("join-previous"),
         KeyJ: press("join-next"),
         KeyR: press("link"),
+        KeyL: () => editor.listen(),
         KeyW: () => speakers.input.focus(),
       }[code];
     }

@@ -5,10 +5,12 @@ const workspaceEditor = new SegmentEditor(({ place }) => (place.settling ? showD
 const disputeList = new DisputeList(workspaceData.tagset.tags, askWorkspace, (place) => startEditing("text", place, true));
 let workingCoder = { name: "" };
 
-function callWorkspace(route, query, body) {
+function workspaceAddress(route, query) {
   const known = { workspace: workspaceData.workspace, coder: workingCoder.name, token: pagePlace.read().token };
-  return callServer(`api/${route}?${new URLSearchParams({ ...known, ...query })}`, body);
+  return `api/${route}?${new URLSearchParams({ ...known, ...query })}`;
 }
+
+const callWorkspace = (route, query, body) => callServer(workspaceAddress(route, query), body);
 
 async function askWorkspace(route, query, body) {
   return (await callWorkspace(route, query, body)).json();
@@ -32,6 +34,10 @@ async function startEditing(order, place, settling = false) {
     undo: ({ last }) => ask("undo", {}, { last }),
     queue: (order, size) => (settling ? disputed() : ask("queue", { order, size })),
     sampled: () => ask("sampled"),
+    sound: async ({ id: conversation }, { start, stop }) => ({
+      source: workspaceAddress("recording", { conversation }),
+      ...(await ask("times", { conversation, start, stop })),
+    }),
     records: (conversation) => ask("records", { conversation }),
     versions: settling ? (view, span) => disputeList.versions(view, span) : undefined,
   };

@@ -1,0 +1,1 @@
+"""Recordings to timed words with speakers. The libraries of the audio extra stay in here."""

@@ -1,0 +1,67 @@
+"""Reads a recording as its transcript, which is made if none is kept."""
+
+import io
+import sys
+from pathlib import Path
+from typing import IO
+
+from dialact.core.errors import DialactError
+from dialact.core.extras import require
+from dialact.core.machine import default_threads
+from dialact.formats import kept
+from dialact.formats.catalogue import is_recording
+from dialact.formats.markup import printable
+from dialact.formats.rows import Row, conversation_of
+from dialact.formats.source import Document, Options, Source
+from dialact.formats.tables import separated
+from dialact.formats.timing import by_time, utterances
+
+_LAYOUT = "Recording"
+_MID_SENTENCE = 2.0  # seconds that a speaker may pause for a backchannel, and keep the floor
+_MOST_HOURS, _MOST_UPLOADED = 24, 3
+
+
+def read(source: Source) -> Document:
+    if not (path := source.path) or not path.is_file():
+        rows, _ = _heard(io.BytesIO(source.data), source, _MOST_UPLOADED, None)
+        return Document(rows, layout=_LAYOUT)
+    settings = _settings(source.options)
+    if not (found := kept.find(path, settings)):
+        title = printable(f"Recognising {path.name}") if source.shows_progress else None
+        with path.open("rb") as file:
+            rows, language = _heard(file, source, _MOST_HOURS, title)
+        found = kept.keep(path, settings | {"language": language}, conversation_of(path.stem, rows))
+        if source.shows_progress:
+            print(
+                printable(f"The transcript of {path.name} is kept in {found.path}"), file=sys.stderr
+            )
+    try:
+        rows = separated.read(Source(found.path, doubts=source.doubts)).rows
+    except DialactError as error:
+        raise DialactError(f"its transcript {found.path} cannot be read: {error}") from None
+    return Document([row._replace(line=0, conversation="") for row in rows], layout=_LAYOUT)
+
+
+def corrections(path: Path, options: Options) -> str:
+    """Changes whenever someone corrects the transcript, if this is a recording that has one."""
+    found = is_recording(path) and path.is_file() and kept.find(path, _settings(options))
+    return found.corrections if found else ""
+
+
+def _settings(options: Options) -> dict[str, object]:
+    name = options.recogniser
+    name = str(Path(name).resolve()) if name and Path(name).is_dir() else name
+    return {"recogniser": name, "voices": options.voices, "language": options.language}
+
+
+def _heard(
+    file: IO[bytes], source: Source, most_hours: float, title: str | None
+) -> tuple[list[Row], str | None]:
+    require("audio", "reading a recording")
+    from dialact.audio.hearing import hear
+
+    options, threads = source.options, source.threads or default_threads()
+    how = options.recogniser, options.voices, options.language, threads, most_hours, title
+    streams, language = hear(file, *how)
+    rows = [row for words in streams for row in utterances(words, pause=_MID_SENTENCE)]
+    return by_time(rows) if streams[1:] else rows, language
