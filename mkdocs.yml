@@ -17,6 +17,7 @@ nav:
   - Changelog: changelog.md
   - Guides:
       - A worked study: worked-study.md
+      - Recordings: recordings.md
       - Counts and measures: summary.md
       - Comparing groups: comparing.md
       - Links and searches: links.md

@@ -42,14 +42,24 @@ def distance(said: Sequence[str], heard: Sequence[str]) -> int:
     return int(row[-1])
 
 
+def name_for(speaker: str, reference: Conversation, found: Conversation) -> str:
+    """Whoever was heard to say most of the words that only this speaker said."""
+    own, others = (
+        set(bare([w for w in reference.words if (w.speaker == speaker) == side]))
+        for side in (True, False)
+    )
+    telling, heard = own - others, zip(found.words, bare(found.words), strict=True)
+    return Counter(word.speaker for word, text in heard if text in telling).most_common(1)[0][0]
+
+
 def errors(reference: Conversation, found: Conversation) -> Counter[str]:
     """A segment is right if one with its act has both its ends, once the words are aligned.
 
     A segment that was not heard at all is wrong.
     """
     counts = Counter[str]()
-    speakers = (dict.fromkeys(w.speaker for w in side.words) for side in (reference, found))
-    for who, theirs in zip(*speakers, strict=False):
+    for who in dict.fromkeys(word.speaker for word in reference.words):
+        theirs = name_for(who, reference, found)
         wanted, given = (
             [s for s in c if s.speaker == own] for c, own in ((reference, who), (found, theirs))
         )

@@ -1,6 +1,8 @@
 """The whole way from a recording to its speakers' words."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import product
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -8,12 +10,13 @@ from tqdm import tqdm
 
 from dialact.audio.channels import own_speech
 from dialact.audio.recogniser import Recogniser
-from dialact.audio.sound import FRAME, RATE, decoded
+from dialact.audio.sound import FRAME, RATE, Samples, decoded
 from dialact.audio.voices import Voices
 from dialact.core.errors import DialactError
 from dialact.core.words import Word
 
 _SILENT = 10  # decibels above the smallest step of 16-bit sound
+_WORKERS = 2
 
 
 class Heard(NamedTuple):
@@ -36,28 +39,32 @@ def hear(
             raise DialactError("it is silent. Check that the right track was recorded.")
         own = own_speech(sound.levels)
         own = own if voices in (None, len(own)) else {}
-        recognise = Recogniser(recogniser, language, threads)
-        told = None if own or voices == 1 else Voices(voices)
-        streams: list[list[Word]] = [[] for _ in own or "1"]
-        with tqdm(
-            desc=title,
-            total=round(sound.seconds),
-            unit=" s",
-            leave=False,
-            disable=None if title else True,
-        ) as bar:
-            for frames in sound.blocks():
-                block, offset = sound.read(frames), frames.start * FRAME / RATE
-                for words, (channel, speaks) in zip(streams, own.items(), strict=False):
-                    found = recognise(block[:, channel] * np.repeat(speaks[frames], FRAME), offset)
-                    words += (replace(word, speaker=f"Channel {channel + 1}") for word in found)
-                if not own:
-                    streams[0] += recognise(mixed := block.mean(axis=1), offset)
-                    if told:
-                        told.hear(mixed, offset)
-                bar.update(round(frames.stop * FRAME / RATE) - bar.n)
+        parts = list(product(sound.blocks(), own or [None]))
+        workers = min(_WORKERS, threads, len(parts))
+        recognise = Recogniser(recogniser, language, threads, workers)
+
+        def samples_of(frames: slice, channel: int | None) -> tuple[Samples, float]:
+            block, offset = sound.read(frames), frames.start * FRAME / RATE
+            if channel is None:
+                return block.mean(axis=1), offset
+            return block[:, channel] * np.repeat(own[channel][frames], FRAME), offset
+
+        told = Voices(voices)
+        found: dict[int | None, list[Word]] = {channel: [] for _, channel in parts}
+        pool = ThreadPoolExecutor(workers)
+        try:
+            results = pool.map(lambda part: recognise(*samples_of(*part)), parts)
+            shown = tqdm(parts, title, leave=False, unit=" parts", disable=not title)
+            for (frames, channel), words in zip(shown, results, strict=True):
+                found[channel] += words
+                if not own and voices != 1:
+                    told.hear(*samples_of(frames, None))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    streams = [
+        told.give(words) if at is None else [replace(w, speaker=f"Channel {at + 1}") for w in words]
+        for at, words in found.items()
+    ]
     if not any(streams):
         raise DialactError("no speech was heard in it. Check that the right track was recorded.")
-    if not own:
-        streams = [(told or Voices(1)).give(streams[0])]
     return Heard(streams, recognise.language)

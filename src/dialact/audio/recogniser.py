@@ -1,14 +1,15 @@
 """Speech to timed words, by faster-whisper."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
 from dataclasses import replace
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import accumulate, groupby, pairwise, product
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
+import numpy as np
 from faster_whisper import BatchedInferencePipeline, WhisperModel
 from faster_whisper.utils import _MODELS
 from faster_whisper.vad import VadOptions, get_speech_timestamps
@@ -21,21 +22,28 @@ from dialact.core.words import Word
 
 DEFAULT = "small"
 
+Span = tuple[float, float]  # in seconds
+
 # Whisper leaves out what subtitles do, unless it seems to be going on with a verbatim transcript.
 _VERBATIM = {"en": "Mm-hmm. Um, so, yeah. Uh-huh. Okay, right. Uh, well, I, I mean, hmm."}
 _SPEECH = VadOptions(max_speech_duration_s=28, min_silence_duration_ms=300, speech_pad_ms=250)
 _FILES = ["config.json", "preprocessor_config.json", "model.bin", "tokenizer.json", "vocabulary.*"]
-_LOOPING = 2.4  # how far a text compresses when the decoder has got stuck
-_SHORT_WORD = 0.15  # seconds
-_BATCH = 4
+_WINDOW, _LONG_GAP = 29, 1.5  # seconds
+_MORE_TRIES, _WORTH_ANOTHER = 2, 10  # the second in words that a try found
+_SURE = -1.0  # a mean log probability
+_LONGEST_LOOP, _REPEATS, _LONGEST_WORD = 12, 4, 80
+_BATCH = 8
 _CONVERT = "Convert a Whisper model with ct2-transformers-converter, and give its folder."
 
 
 class Recogniser:
     """For one recording, whose language it keeps once it has heard it."""
 
-    def __init__(self, name: str | None, language: str | None, threads: int) -> None:
-        self._model, self.language = _loaded(name or DEFAULT, threads), language
+    def __init__(self, name: str | None, language: str | None, threads: int, workers: int) -> None:
+        """Up to `workers` calls share the threads, which is faster than one with them all."""
+        self._deciding = Lock()
+        self._batch = _BATCH if threads > 1 else 1  # one of many processes must spare memory
+        self._model, self.language = _loaded(name or DEFAULT, threads // workers, workers), language
         if language and language not in self._model.supported_languages:
             raise DialactError(f"the recogniser does not know the language {language!r:.20}")
 
@@ -43,77 +51,120 @@ class Recogniser:
         """Only what holds speech is heard, since Whisper invents words for silence."""
         if not (spans := speech_in(samples)):
             return []
-        if not self.language:
-            first = samples[round(spans[0][0] * RATE) :][: 90 * RATE]
-            one = not self._model.model.is_multilingual
-            self.language = "en" if one else self._model.detect_language(first, vad_filter=True)[0]
-        how = {"language": self.language, "word_timestamps": True, "beam_size": 1}
+        with self._deciding:
+            self.language = self.language or self._language_of(samples, spans)
+        words = self._heard(samples, spans)
+        # Whisper may skip a backchannel, or stop halfway through what it is given.
+        for _ in range(_MORE_TRIES):
+            if not (missed := _unheard(spans, words)):
+                break
+            more = self._heard(samples, missed, again=True)
+            words = sorted(words + more, key=lambda word: word.start or 0)
+            if len(more) < _WORTH_ANOTHER:
+                break
+        return [_moved(word, offset) for word in words]
+
+    def _language_of(self, samples: Samples, spans: list[Span]) -> str:
+        if not self._model.model.is_multilingual:
+            return "en"
+        speech = np.concatenate(_parts(samples, spans))[: 3 * _WINDOW * RATE]
+        return str(self._model.detect_language(speech, language_detection_segments=3)[0])
+
+    def _heard(self, samples: Samples, spans: list[Span], again: bool = False) -> list[Word]:
+        """The spans are put end to end, to fill Whisper's windows."""
+        parts = _parts(samples, spans)
+        edges = [0.0, *accumulate(len(part) / RATE for part in parts)]
+        cuts = [0.0]
+        for start, end in pairwise(edges):
+            cuts += [start] * (end - cuts[-1] > _WINDOW and start > cuts[-1])
+        windows = [{"start": start, "end": end} for start, end in pairwise([*cuts, edges[-1]])]
         segments, _ = BatchedInferencePipeline(self._model).transcribe(
-            samples,
-            vad_parameters=_SPEECH,
-            initial_prompt=_VERBATIM.get(self.language or ""),
-            batch_size=_BATCH,
-            **how,
+            np.concatenate(parts),
+            clip_timestamps=windows,
+            language=self.language,
+            initial_prompt=None if again else _VERBATIM.get(self.language or ""),
+            without_timestamps=False,  # or it skips whole sentences
+            word_timestamps=True,
+            beam_size=1,
+            batch_size=self._batch,
         )
-        words: list[Word] = []
-        for segment in list(segments):
-            if segment.compression_ratio <= _LOOPING:
-                words += _words([segment], offset)
-                continue
-            # Unlike the batched decoder, this one tries again until it is no longer stuck.
-            start = max((words[-1].end or 0) - offset if words else 0, segment.start - 1)
-            stop = next((end for _, end in spans if end >= segment.end), segment.end)
-            part = samples[round(start * RATE) : round(stop * RATE)]
-            again, _ = self._model.transcribe(part, vad_filter=True, **how)
-            words += _words(again, offset + start)
-        return _placed(words, [(offset + start, offset + end) for start, end in spans])
+        # What was passed over once may be only noise.
+        sure = (segment for segment in segments if not again or segment.avg_logprob > _SURE)
+        each = ([w for s in own for w in _words(s)] for _, own in groupby(sure, lambda s: s.seek))
+        return _placed([word for window in each for word in _unstuck(window)], spans, edges)
 
 
-def speech_in(samples: Samples, options: VadOptions = _SPEECH) -> list[tuple[float, float]]:
-    """The starts and ends of speech, in seconds."""
+def speech_in(samples: Samples, options: VadOptions = _SPEECH) -> list[Span]:
     return [(s["start"] / RATE, s["end"] / RATE) for s in get_speech_timestamps(samples, options)]
 
 
-def _placed(words: list[Word], spans: list[tuple[float, float]]) -> list[Word]:
-    """With the silences cut out, Whisper often puts a sentence's first word before one of them."""
-    ends = [end for _, end in spans]
+def _parts(samples: Samples, spans: list[Span]) -> list[Samples]:
+    return [samples[round(start * RATE) : round(end * RATE)] for start, end in spans]
 
-    def span_of(word: Word) -> int:
-        return min(bisect_left(ends, ((word.start or 0) + (word.end or 0)) / 2), len(ends) - 1)
 
-    placed: list[Word] = []
-    for word, following in zip_longest(words, words[1:]):
-        own, start, end = span_of(word), word.start or 0, word.end or 0
-        before = placed[-1] if placed and span_of(placed[-1]) == own else None
-        opens = before and before.text[-1] in ".?!" and word.text[-1] not in ".?!"
-        if opens and following and span_of(following) > own:
-            own, end = span_of(following), following.start or 0
-            start = end - _SHORT_WORD
-        start = round(max(start, min(spans[own][0], end)), 2)
-        placed.append(replace(word, start=start, end=end))
+def _unheard(spans: list[Span], words: list[Word]) -> list[Span]:
+    """The spans without a word, and the long stretches without one in the others."""
+    missed = []
+    for start, end in spans:
+        inside = [(w.start or 0, w.end or 0) for w in words if start <= _middle(w) <= end]
+        gaps = zip([start, *(b for _, b in inside)], [*(a for a, _ in inside), end], strict=True)
+        missed += ((a, b) for a, b in gaps if not inside or b - a > _LONG_GAP)
+    return missed
+
+
+def _middle(word: Word) -> float:
+    return ((word.start or 0) + (word.end or 0)) / 2
+
+
+def _moved(word: Word, by: float) -> Word:
+    return replace(word, start=round((word.start or 0) + by, 2), end=round((word.end or 0) + by, 2))
+
+
+def _placed(words: list[Word], spans: list[Span], edges: list[float]) -> list[Word]:
+    """With their times in the recording, from those in the spans put end to end."""
+    owners = [min(bisect_right(edges, _middle(word)), len(spans)) - 1 for word in words]
+    # Whisper often starts a sentence's first word in the silence before it.
+    for at in range(1, len(words) - 1):
+        opens = words[at - 1].text[-1] in ".?!" and words[at].text[-1] not in ".?!"
+        if opens and owners[at - 1] == owners[at]:
+            owners[at] = owners[at + 1]
+    placed = []
+    for word, own in zip(words, owners, strict=True):
+        start, end = np.clip([word.start or 0, word.end or 0], *edges[own : own + 2]).tolist()
+        placed.append(_moved(replace(word, start=start, end=end), spans[own][0] - edges[own]))
     return placed
 
 
-def _words(segments: Iterable[Any], offset: float) -> Iterator[Word]:
+def _words(segment: Any) -> list[Word]:
     """Whisper's pieces begin with a space where they begin a word."""
-    for segment in segments:
-        words: list[Word] = []
-        for piece in segment.words:
-            start, end = (round(offset + float(time), 2) for time in (piece.start, piece.end))
-            if words and not piece.word[:1].isspace():
-                words[-1] = replace(words[-1], text=words[-1].text + piece.word, end=end)
-            elif text := piece.word.strip():
-                words.append(Word(text, "", start, max(start, end)))
-        yield from (word for word in words if re.search(r"\w", word.text))
+    words: list[Word] = []
+    for piece in segment.words:
+        if words and not piece.word[:1].isspace():
+            words[-1] = replace(words[-1], text=words[-1].text + piece.word, end=float(piece.end))
+        elif text := piece.word.strip():
+            words.append(Word(text, "", float(piece.start), float(piece.end)))
+    return [word for word in words if re.search(r"\w", word.text)]
+
+
+def _unstuck(words: list[Word]) -> list[Word]:
+    """A stuck decoder says a phrase again and again, in no time. What follows is heard afresh."""
+    texts = [word.text.lower() for word in words]
+    for at, size in product(range(len(words)), range(1, _LONGEST_LOOP)):
+        times = _REPEATS if size > 1 else 2 * _REPEATS
+        if texts[at : at + size] * times == texts[at : at + size * times]:
+            return words[: at + size]
+    return [word for word in words if len(word.text) < _LONGEST_WORD or not word.text.isascii()]
 
 
 @lru_cache(maxsize=1)
-def _loaded(name: str, threads: int) -> Any:
+def _loaded(name: str, threads: int, workers: int) -> Any:
     folder = Path(name) if Path(name).is_dir() else _downloaded(name)
     if not (folder / "model.bin").is_file():
         raise DialactError(f"the recogniser {name} is not a faster-whisper model. {_CONVERT}")
     try:
-        return WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=threads)
+        return WhisperModel(
+            str(folder), "cpu", compute_type="int8", cpu_threads=threads, num_workers=workers
+        )
     except RuntimeError as error:
         raise DialactError(f"the recogniser {name} is damaged ({error}). {_CONVERT}") from None
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from tempfile import TemporaryFile
+from threading import Lock
 from typing import IO, Any
 
 import av
@@ -30,6 +31,7 @@ _DAMAGED = "Export it again from the program that made it."
 class Sound:
     file: IO[bytes]
     levels: Samples  # in decibels, [frames, channels]
+    _reading: Lock = field(default_factory=Lock)
 
     @property
     def seconds(self) -> float:
@@ -38,8 +40,9 @@ class Sound:
     def read(self, frames: slice) -> Samples:
         """[samples, channels]"""
         size = 2 * FRAME * (channels := self.levels.shape[1])
-        self.file.seek(frames.start * size)
-        data = np.frombuffer(self.file.read((frames.stop - frames.start) * size), np.int16)
+        with self._reading:
+            self.file.seek(frames.start * size)
+            data = np.frombuffer(self.file.read((frames.stop - frames.start) * size), np.int16)
         return np.divide(data.reshape(-1, channels), 2**15, dtype=np.float32)
 
     def blocks(self) -> Iterator[slice]:

@@ -88,7 +88,7 @@ class Source:
 
     @property
     def shows_progress(self) -> bool:
-        return not self.threads
+        return not (self.threads or self.upload)
 
     @property
     def may_be_large(self) -> bool:
