@@ -53,6 +53,7 @@ def assert_right_speakers(conversation):
         ([[1, 0.05], [0.25, 0.3]], "Channel 1"),  # bleed, and one voice much softer
         ([[0.5, 0.4], [0.5, 0.4]], "Speaker 1"),
         ([[0.5, 0], [0.5, 0]], "Speaker 1"),
+        ([[0.5, -0.5], [0.5, -0.5]], "Speaker 1"),
     ],
 )
 def test_speakers_come_from_channels_that_differ_or_else_from_voices(cli, whisper, mix, speaker):
@@ -95,6 +96,16 @@ def test_a_transcript_is_kept_privately_corrected_and_deleted(cli, whisper, monk
     assert "1 tagged" in cli("tag", "calls", "-o", "out", "--recogniser", whisper).err
     assert "table" in Path("out/a.jsonl").read_text()
     cli("tag", "out/a.jsonl", "--format=jsonl", "-o", "calls/a.opus").assert_refused("--overwrite")
+    assert "table" in cli("find", "calls/a.opus", "--voices", 3).out
+    assert cli("review", "calls", "--export", "reviewed").err == ""
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("DIALACT_CACHE", "empty")
+        assert cli("review", "calls", "--export", "again").err == ""
+        assert "table" in Path("again/a.jsonl").read_text() and "table" in cli("find", "calls").out
+    shutil.copy(write_sound(SOUND, Path("b.wav")), "calls/a.opus")
+    cli("transcripts", "calls/a.opus", "--delete").assert_refused("no transcript")
+    kept.with_suffix(".json").write_text("")
+    assert "table" in cli("find", shutil.copy(LAMP, "calls/a.opus")).out
     Path("calls/a.opus").unlink()
     assert "Deleted 1" in cli("transcripts", "calls/a.opus", "--delete").err
     assert not kept.parent.exists()
@@ -107,7 +118,9 @@ def test_what_cannot_be_heard_gets_one_message(cli, whisper, monkeypatch):
     with av.open("mute.mp4", "w") as video:
         track = video.add_stream("mpeg4", 10, width=16, height=16)
         video.mux([*track.encode(av.VideoFrame(16, 16, "yuv420p")), *track.encode(None)])
+    Path("cut.wav").write_bytes(Path("noise.wav").read_bytes()[:90_000])
     causes = {
+        "cut.wav": "cut short",
         "silent.wav": "is silent",
         "noise.wav": "no speech",
         "text.mp3": "not a whole recording",
@@ -126,12 +139,12 @@ def test_a_folder_leaves_out_a_recording_that_has_its_transcript(cli, example):
     shutil.copy(example, "calls/call.csv")
     Path("calls/call.wav").write_text("never opened")
     result = cli("summary", "calls")
-    assert (result.status, result.err) == (0, "") and "call.wav" not in result.out
+    assert result.status == 0 and "share their name" in result.err and "call.wav" not in result.out
 
 
 def test_the_service_hears_an_upload_and_keeps_nothing(tmp_path, whisper):
     with service(tmp_path, "--recogniser", whisper) as client:
-        answer = client.post("/v1/tag/file", files={"file": ("a.opus", LAMP.read_bytes())})
+        answer = client.post("/v1/tag/file", files={"file": ("blob", LAMP.read_bytes())})
     assert any("lamp" in segment["text"] for segment in answer.json()["segments"])
     assert not Path(os.environ["DIALACT_CACHE"]).exists()
 

@@ -46,7 +46,10 @@ def hear(
         def samples_of(frames: slice, channel: int | None) -> tuple[Samples, float]:
             block, offset = sound.read(frames), frames.start * FRAME / RATE
             if channel is None:
-                return block.mean(axis=1), offset
+                signs = np.where(block[:, 0] @ block < -0.5 * block[:, 0] @ block[:, 0], -1, 1)
+                return (block * signs.astype(np.float32)).mean(
+                    axis=1
+                ), offset  # one may be inverted
             return block[:, channel] * np.repeat(own[channel][frames], FRAME), offset
 
         told = Voices(voices)

@@ -104,7 +104,7 @@ def _parts(samples: Samples, spans: list[Span]) -> list[Samples]:
 
 def _unheard(spans: list[Span], words: list[Word]) -> list[Span]:
     """The spans without a word, and the long stretches without one in the others."""
-    missed = []
+    missed: list[Span] = []
     for start, end in spans:
         inside = [(w.start or 0, w.end or 0) for w in words if start <= _middle(w) <= end]
         gaps = zip([start, *(b for _, b in inside)], [*(a for a, _ in inside), end], strict=True)
@@ -130,7 +130,7 @@ def _placed(words: list[Word], spans: list[Span], edges: list[float]) -> list[Wo
             owners[at] = owners[at + 1]
     placed = []
     for word, own in zip(words, owners, strict=True):
-        start, end = np.clip([word.start or 0, word.end or 0], *edges[own : own + 2]).tolist()
+        start, end = (min(max(t or 0, edges[own]), edges[own + 1]) for t in (word.start, word.end))
         placed.append(_moved(replace(word, start=start, end=end), spans[own][0] - edges[own]))
     return placed
 
@@ -156,11 +156,16 @@ def _unstuck(words: list[Word]) -> list[Word]:
     return [word for word in words if len(word.text) < _LONGEST_WORD or not word.text.isascii()]
 
 
-@lru_cache(maxsize=1)
-def _loaded(name: str, threads: int, workers: int) -> Any:
+def folder_of(name: str) -> Path:
     folder = Path(name) if Path(name).is_dir() else _downloaded(name)
     if not (folder / "model.bin").is_file():
         raise DialactError(f"the recogniser {name} is not a faster-whisper model. {_CONVERT}")
+    return folder
+
+
+@lru_cache(maxsize=1)
+def _loaded(name: str, threads: int, workers: int) -> Any:
+    folder = folder_of(name)
     try:
         return WhisperModel(
             str(folder), "cpu", compute_type="int8", cpu_threads=threads, num_workers=workers

@@ -146,7 +146,7 @@ class Worker:
         for file in filter(Path.is_file, files):
             with file.open("rb") as stream:
                 contents.append(hashlib.file_digest(stream, "sha256").hexdigest())
-        contents += filter(None, (corrections(file, job.reading) for file in files))
+        contents += filter(None, map(corrections, files))
         reading = vars(replace(job.reading, rttm=None))
         # These count only if given, so that receipts from before they existed still hold.
         later = {"speakers": reading.pop("speakers"), "words": job.words, "pair": item.pair}

@@ -25,6 +25,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     require("serve", "the service")
+    if options.recogniser:
+        require("audio", "--recogniser")
+        from dialact.audio.recogniser import folder_of
+
+        options.recogniser = str(folder_of(options.recogniser))
     key = os.environ.get(_KEY) if options.api_key is None else options.api_key
     if key is not None and not (key and all("!" <= character <= "~" for character in key)):
         raise DialactError("the API key must be one or more ASCII characters, without spaces")

@@ -1,5 +1,6 @@
 """List the transcripts that are kept of recordings, to correct or delete them."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -25,8 +26,8 @@ def run(options: Namespace) -> None:
     for path in map(Path, options.inputs):
         files = filter(is_recording, path.rglob("*")) if path.is_dir() else [path]
         own = [kept for file in files if file.is_file() for kept in all_kept(file)]
-        # The recording itself may be gone.
-        own += (k for k in all_kept() if Path(k.about["recording"]).is_relative_to(path.resolve()))
+        known = ((kept, Path(kept.about.get("recording", os.devnull))) for kept in all_kept())
+        own += (k for k, was in known if was.is_relative_to(path.resolve()) and not was.exists())
         if not own:
             raise DialactError(f"{path}: no transcript of it is kept")
         found += own
@@ -36,5 +37,9 @@ def run(options: Namespace) -> None:
             kept.delete()
         print(f"Deleted {len(found):,} transcript{'s' * (len(found) != 1)}.", file=sys.stderr)
         return
-    rows = ((str(k.path), "yes" if k.corrections else "no", k.about["recording"]) for k in found)
+    rows = (
+        (str(k.path), "yes" if k.corrections else "no", k.about.get("recording", ""))
+        for k in found
+        if k.path.is_file()
+    )
     write_table(("Transcript", "Corrected", "Recording"), rows, sys.stdout)

@@ -69,6 +69,9 @@ FORMATS = {
     ),
 }
 _MOST_VOICES = 30
+_SOUND = re.compile(
+    rb"RIFF....WAVE|fLaC[\0\x80]|OggS\0|ID3[\2-\4]|\x1aE\xdf\xa3|\0...ftyp", re.DOTALL
+)
 _COMMENTS = r"(?:;;.*\n\s*)*+"
 _NIST = {
     "stm": re.compile(rf"\s*{_COMMENTS}(?:\S+ \S+ \S+ \d+\.\d+ \d+\.\d+(?: .*)?(?:\n|$)){{2}}"),
@@ -93,7 +96,8 @@ def recording_of(path: Path) -> Path | None:
     if is_recording(path):
         return path
     endings = FORMATS["recording"].suffixes if path.suffix else ()
-    return next(filter(os.path.isfile, map(path.with_suffix, endings)), None)
+    spelled = (*endings, *map(str.upper, endings))
+    return next(filter(os.path.isfile, map(path.with_suffix, spelled)), None)
 
 
 def check_options(options: Options) -> None:
@@ -114,8 +118,8 @@ def detect(source: Source) -> str:
     if source.path and source.path.is_dir():
         return "convokit"
     by_name = format_of_suffix(source.name.suffix)
-    if by_name == "recording":
-        return by_name
+    if by_name == "recording" or (by_name in (None, "text") and _SOUND.match(source.data)):
+        return "recording"
     if source.data.startswith(b"PK\x03\x04"):
         members = zipfile.ZipFile(source.package()).namelist()
         for name, folder in (("docx", "word/"), ("xlsx", "xl/")):

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import os
-import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -23,49 +23,57 @@ def home() -> Path:
     return Path(os.environ.get("DIALACT_CACHE") or user_data_path("dialact")) / "transcripts"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Kept:
     """A table of segment records without acts, and a note beside it on where it came from."""
 
-    note: Path
+    path: Path
 
     @property
-    def path(self) -> Path:
-        return self.note.with_suffix(".csv")
+    def note(self) -> Path:
+        return self.path.with_suffix(".json")
 
     @cached_property
     def about(self) -> dict[str, str]:
-        about: dict[str, str] = json.loads(self.note.read_bytes())
-        return about
+        """Empty if the note is lost, so that the table then counts as corrected."""
+        try:
+            return dict(json.loads(self.note.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
 
     @property
     def corrections(self) -> str:
         """A digest of the table if someone has changed it, or else nothing."""
-        return "" if (now := _digest(self.path)) == self.about["digest"] else now
+        return "" if (now := _digest(self.path)) == self.about.get("digest") else now
+
+    def fits(self, settings: Settings) -> bool:
+        return all(self.about.get(key) == value for key, value in settings.items() if value)
+
+    def remember(self, recording: Path, **more: object) -> None:
+        about = self.about | more | {"recording": str(recording.resolve())}
+        if about != self.about:
+            with atomic_text(self.note) as stream:
+                json.dump(about, stream)
+            self.note.chmod(0o600)
 
     def delete(self) -> None:
-        self.path.unlink()
-        self.note.unlink()
-        if not any(_in([self.note.parent])):
-            shutil.rmtree(self.note.parent)
+        self.path.unlink(missing_ok=True)
+        self.note.unlink(missing_ok=True)
+        with suppress(OSError):  # it holds others
+            self.path.parent.rmdir()
 
 
 def all_kept(recording: Path | None = None) -> list[Kept]:
-    """The newest first. A recording is known by its content, so it may be moved or renamed."""
-    folders = [home() / _digest(recording)] if recording else home().glob("*")
-    return sorted(_in(folders), key=lambda own: -own.note.stat().st_mtime_ns)
-
-
-def _in(folders: Iterable[Path]) -> Iterator[Kept]:
-    found = (Kept(note) for folder in folders for note in folder.glob("*.json"))
-    return (own for own in found if own.path.is_file())
+    """Also those of which only the note is left. A recording is known by its content."""
+    files = home().glob(f"{_digest(recording) if recording else '*'}/*-????????.*")
+    return sorted({Kept(f.with_suffix(".csv")) for f in files if f.suffix in (".csv", ".json")})
 
 
 def find(recording: Path, settings: Settings) -> Kept | None:
-    """One that was made with the settings that are given. A corrected one comes first."""
-    given = {key: value for key, value in settings.items() if value}.items()
-    fitting = [own for own in all_kept(recording) if given <= own.about.items()]
-    return max(fitting, key=lambda own: bool(own.corrections), default=None)
+    """One that someone has corrected, or else the newest with the settings that are given."""
+    found = (own for own in all_kept(recording) if own.path.is_file())
+    usable = (own for own in found if own.corrections or own.fits(settings))
+    return max(usable, key=lambda k: (bool(k.corrections), k.path.stat().st_mtime), default=None)
 
 
 def keep(recording: Path, settings: Settings, conversation: Conversation) -> Kept:
@@ -73,15 +81,12 @@ def keep(recording: Path, settings: Settings, conversation: Conversation) -> Kep
     home().mkdir(0o700, parents=True, exist_ok=True)
     (folder := home() / _digest(recording)).mkdir(0o700, exist_ok=True)
     key = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:8]
-    kept = Kept(folder / f"{recording.stem[:60]}-{key}.json")
+    kept = Kept(folder / f"{recording.stem[:60]}-{key}.csv")
     with atomic_text(kept.path) as stream:
         delimited.write([conversation], stream)
-    about = {**settings, "recording": str(recording.resolve()), "digest": _digest(kept.path)}
-    with atomic_text(kept.note) as stream:
-        json.dump(about, stream)
-    for path in (kept.path, kept.note):
-        path.chmod(0o600)
-    return kept
+    kept.path.chmod(0o600)
+    kept.remember(recording, **settings, digest=_digest(kept.path))
+    return Kept(kept.path)
 
 
 def _digest(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -35,23 +36,43 @@ def read(source: Source) -> Document:
             print(
                 printable(f"The transcript of {path.name} is kept in {found.path}"), file=sys.stderr
             )
+    if not found.fits(settings):
+        source.doubts.append(
+            "its corrected transcript was used, though made with other settings. To recognise it "
+            "again, first run dialact transcripts --delete on it."
+        )
+    with suppress(OSError):  # it may have been renamed, and the folder may be read-only
+        found.remember(path)
+    # A spreadsheet may translate `false`.
+    reading = Options(columns={"resumed": ""}, encoding=source.options.encoding)
     try:
-        rows = separated.read(Source(found.path, doubts=source.doubts)).rows
+        rows = separated.read(Source(found.path, reading, source.doubts)).rows
+        if not any(row.text for row in rows):
+            raise DialactError("it has no words")
     except DialactError as error:
         raise DialactError(f"its transcript {found.path} cannot be read: {error}") from None
-    return Document([row._replace(line=0, conversation="") for row in rows], layout=_LAYOUT)
+    # Word times that no longer fit a corrected row are estimated from the row's.
+    own = [row._replace(line=0, conversation="", doubt=None) for row in rows]
+    return Document(own, layout=_LAYOUT)
 
 
-def corrections(path: Path, options: Options) -> str:
+def is_unheard(path: Path) -> bool:
+    """Whether this is a recording of which no transcript is kept."""
+    return is_recording(path) and path.is_file() and not kept.find(path, {})
+
+
+def corrections(path: Path) -> str:
     """Changes whenever someone corrects the transcript, if this is a recording that has one."""
-    found = is_recording(path) and path.is_file() and kept.find(path, _settings(options))
+    found = is_recording(path) and path.is_file() and kept.find(path, {})
     return found.corrections if found else ""
 
 
 def _settings(options: Options) -> dict[str, object]:
-    name = options.recogniser
-    name = str(Path(name).resolve()) if name and Path(name).is_dir() else name
-    return {"recogniser": name, "voices": options.voices, "language": options.language}
+    return {
+        "recogniser": options.recogniser,
+        "voices": options.voices,
+        "language": options.language,
+    }
 
 
 def _heard(

@@ -46,6 +46,10 @@ class Options:
     voices: int | None = None
     language: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.recogniser and Path(self.recogniser).is_dir():  # it is stored, and sent to workers
+            object.__setattr__(self, "recogniser", str(Path(self.recogniser).resolve()))
+
 
 @dataclass(frozen=True)
 class Document:

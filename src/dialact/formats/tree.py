@@ -58,7 +58,7 @@ class Tree:
         """Count the transcripts, and warn of what is left out."""
         others: Counter[str] = Counter()
         total = sum(1 for _ in self._walk(lambda kind: others.update([kind])))
-        del others[".rttm"], others[""]  # these belong to other files
+        del others[".rttm"]  # these are read with their CTM files
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in others.most_common(8))
         if not total:
             raise DialactError(
@@ -104,7 +104,7 @@ class Tree:
         stems, kept = {_split(name)[0] for name in names if name not in recordings}, []
         for name in sorted(recordings):
             if (stem := _split(name)[0]) in stems:
-                leave_out("")
+                leave_out("recordings that share their name with another file")
             elif len(recordings) < len(names) and not has_extra("audio"):
                 leave_out("recordings, which need the audio extra")
             else:

@@ -111,7 +111,11 @@ def _packed(item: Analysed, folder: Path) -> dict[str, Any]:
 
 
 def _address(recording: Path | None, folder: Path) -> str | None:
-    if not recording:
+    """None where the way there would spell out the user's home folder."""
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 (it must not fail without a home)
+    if not recording or recording.absolute().is_relative_to(home) > folder.resolve().is_relative_to(
+        home
+    ):
         return None
     try:
         way = Path(os.path.relpath(recording.absolute(), folder.resolve()))

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError, warn
+from dialact.formats.recordings import is_unheard
 from dialact.formats.rows import Row
 from dialact.formats.source import Options
 from dialact.formats.timing import row_of
-from dialact.formats.transcript import STDIN, Transcript, open_transcript
+from dialact.formats.transcript import STDIN, Original, Transcript, open_transcript
 from dialact.formats.tree import WORKSPACE
-from dialact.review.files import Renames, reading_of
+from dialact.review.files import Renames, is_current, reading_of
 from dialact.review.results import Results
 from dialact.review.schema import workspace_at
 from dialact.review.store import Store
@@ -40,11 +41,21 @@ class Corrections:
         how = results and results.store.one("SELECT reading FROM files WHERE path = ?", name)
         if not (results and how):
             return open_transcript(path, reading)
-        transcript, store = open_transcript(path, reading_of(loads(how))), results.store
+        store, file = results.store, Path(path)
+        stamp = store.one("SELECT stamp FROM files WHERE path = ?", name)
+        if is_unheard(file) and not is_current(stamp, file):
+            return open_transcript(path, reading)
         with store.transaction():
             ids = store.conversations(name)
             edited = any(map(store.layers, ids))
             kept = [results.conversation(id, sampled=edited) for id in ids]
+        if is_unheard(file):
+            original = Original(file, "recording", None, recording=file)
+            transcript = Transcript(
+                path, file.stem, [_row(s, kept[0], "") for s in kept[0]], (original,)
+            )
+        else:
+            transcript = open_transcript(path, reading_of(loads(how)))
         if [[w.text for w in c.words] for c in kept] != [
             [w.text for w in c.words] for c in transcript
         ]:

@@ -12,7 +12,7 @@ from dialact.core.conversation import Conversation, Links
 from dialact.core.errors import DialactError
 from dialact.core.extra import as_text
 from dialact.core.record import FIELDS
-from dialact.formats.recordings import corrections
+from dialact.formats.recordings import corrections, is_unheard
 from dialact.formats.source import Options, Source
 from dialact.formats.transcript import Transcript, parse_transcript
 from dialact.review.store import Store, packed
@@ -29,14 +29,20 @@ def reread(store: Store, name: str, reading: str) -> Transcript | None:
     """A file in the workspace's folder, read in a way that the workspace has stored."""
     source = Source(store.path.parent / name, reading_of(json.loads(reading)))
     try:
-        return parse_transcript(source, name)
+        return None if is_unheard(store.path.parent / name) else parse_transcript(source, name)
     except DialactError:
         return None
 
 
 def stamp_of(path: Path) -> str:
     status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns}{corrections(path, Options())}"
+    return f"{status.st_size} {status.st_mtime_ns}{corrections(path)}"
+
+
+def is_current(stamp: str | None, path: Path) -> bool:
+    """On another machine, a workspace has the only transcript of a recording."""
+    same_size = stamp is not None and stamp.startswith(f"{path.stat().st_size} ")
+    return stamp == stamp_of(path) or (same_size and is_unheard(path))
 
 
 def digest_of(transcript: Transcript) -> str:

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from dialact.bundle.bundled import find_model, portable, reachable
 from dialact.core.errors import DialactError, warn
 from dialact.core.tagsets import TAGSETS, TagSet, get_tagset
+from dialact.formats.catalogue import is_recording
 from dialact.formats.merging import siblings
 from dialact.formats.source import Options
 from dialact.formats.transcript import Transcript, open_transcript
@@ -22,6 +23,7 @@ from dialact.review.files import (
     follow,
     free_name,
     has_edits,
+    is_current,
     reading_of,
     stamp_of,
 )
@@ -129,7 +131,7 @@ def _read(
         try:
             if not _is_text(name):
                 tell(f"left out {name!r}, whose name is not UTF-8. Rename it.")
-            elif stamps.get(name) != stamp_of(folder / name):
+            elif not is_current(stamps.get(name), folder / name):
                 yield name, open_transcript(folder / name, reading)
         except (DialactError, OSError) as error:
             tell(f"left out {error}")
@@ -228,7 +230,8 @@ def _add(
     conversations = list(transcript)
     proposals = list(map(proposer.start, conversations))  # slow, so not while others must wait
     with store.transaction(write=True):
-        if is_there() or not _forget(store, name, "has changed", tell):  # another start may add it
+        why = "has a changed transcript" if is_recording(Path(name)) else "has changed"
+        if is_there() or not _forget(store, name, why, tell):  # another start may add it
             return
         store.run("INSERT INTO files VALUES (?, ?, ?, ?)", name, stamp, digest, packed(reading))
         for conversation, spans in zip(conversations, proposals, strict=True):

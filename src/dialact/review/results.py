@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.formats import writers
+from dialact.formats.catalogue import is_recording
 from dialact.formats.destinations import Destination
 from dialact.formats.replacing import Outputs
 from dialact.formats.transcript import Transcript
@@ -93,7 +94,10 @@ class Results:
                 conversations = list(map(self.conversation, store.conversations(name)))
                 transcript = None if format else reread(store, name, reading)
                 obstacle = None if format else _obstacle(transcript, conversations)
-                if obstacle and (not transcript or transcript.originals[0].annotate):
+                copyable = (
+                    transcript.originals[0].annotate if transcript else not is_recording(Path(name))
+                )
+                if obstacle and copyable:
                     notes.append(f"{name} was written as records, since {obstacle}.")
                 stem = str(PurePosixPath(name).with_suffix(""))
                 stem = name if stems[stem.casefold()] > 1 else stem
