@@ -18,6 +18,7 @@ nav:
   - Guides:
       - A worked study: worked-study.md
       - Recordings: recordings.md
+      - Languages: languages.md
       - Counts and measures: summary.md
       - Comparing groups: comparing.md
       - Links and searches: links.md

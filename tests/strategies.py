@@ -8,6 +8,7 @@ words = st.one_of(
     st.sampled_from(
         ["yeah", "Uh-huh.", "-", "<Laughter>", "[SEP]", "TURN", "=1+1", "'-", '"', "?"]
     ),
+    st.sampled_from(["你好", "ねOK"]),
     st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff"), min_size=1, max_size=6),
 ).filter(lambda text: text.split() == [text])
 

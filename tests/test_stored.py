@@ -1,5 +1,6 @@
 """What a release wrote must open in every later one. Never regenerate the files in stored/."""
 
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -52,6 +53,15 @@ def test_version_2_of_the_workspace(cli, tiny_model):
     wanted, found = read_records(stored.with_suffix(".jsonl")), exported(cli, name="chat")
     assert within(found, wanted) == wanted
     assert "disagreements (1)" in cli("summary", "study").err
+
+
+def test_a_workspace_whose_chinese_words_went_by_spaces(cli, tiny_model):
+    stored = tiny_model.with_name("workspace-v1-unspaced")
+    shutil.copytree(stored, "study")
+    wanted = read_records(stored.with_suffix(".jsonl"))
+    assert within(exported(cli, name="talk"), wanted) == wanted
+    counts = csv.DictReader(cli("summary", "study").out.splitlines())
+    assert sum(int(row["words"]) for row in counts if row["act"] == "fp") == 2
 
 
 @pytest.mark.parametrize("kind", ["v2-sentence", "v2-memory", "v2-turn", "v3", "v4", "v5", "v6"])

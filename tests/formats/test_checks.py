@@ -41,9 +41,6 @@ def test_inspect_shows_text_as_text_and_goes_past_a_bad_file(cli):
     [
         ("a.json", '{"text": "Ready? Yes. Is it far? No, near."}', "look like several"),
         ("a.csv", "who,text\n" + "".join(f"p{i % 150},so\n" for i in range(300)), "150 speakers"),
-        ("a.txt", "A: Bonjour, vous allez bien ?\nB: Oui, merci.", "French, not English"),
-        ("a.txt", "A: Wie geht es dir?\nB: Gut, danke.", "German, not English"),
-        ("a.txt", "A: Привет, как дела?\nB: Хорошо.", "not English"),
     ],
 )
 def test_inspect_and_tag_warn_alike(cli, tiny_model, name, content, warning):
@@ -51,8 +48,3 @@ def test_inspect_and_tag_warn_alike(cli, tiny_model, name, content, warning):
     result = cli("inspect", name, "--json")
     [message] = result.records[0]["files"][0]["warnings"]
     assert warning in message and result.err == cli("tag", name, "--model", tiny_model).err
-
-
-def test_english_with_foreign_words_draws_no_warning(cli):
-    text = "A: We ate at La Belle Vie in Los Angeles.\nB: Merci, c'est la vie, as they say to you."
-    assert cli("inspect", stdin=text).err == ""

@@ -12,7 +12,7 @@ from strategies import words
 
 import dialact
 from dialact import Conversation, Segment, Word
-from dialact.core.words import split_words
+from dialact.core.words import split_text, split_words
 from dialact.formats import writers
 
 TIMES = st.integers(0, 40_000).map(lambda ms: ms / 1000)
@@ -27,6 +27,7 @@ def rows(draw):
     start, kind = draw(TIMES), draw(st.sampled_from(["none", "row", "start", "words"]))
     if kind == "words":
         spans = [(round(start + at / 2, 3), round(start + at / 2 + 0.3, 3)) for at in range(99)]
+        texts = split_text(" ".join(texts))
         own = (Word(t, speaker, *span, draw(st.booleans())) for t, span in zip(texts, spans))  # noqa: B905
         return Segment(tuple(own), extra=draw(OTHER))
     end = round(start + len(texts) * 0.4, 3) if kind == "row" else None
@@ -40,6 +41,7 @@ CONVERSATIONS = st.builds(
     st.just("call"),
     st.lists(rows(), min_size=1, max_size=6).map(tuple),
     st.booleans(),
+    language=st.just("any"),
 )
 
 
@@ -54,6 +56,7 @@ def test_what_was_written_reads_back_equal(tagger, tmp_path, format, listed, con
     writers.write([tagged], format, path := tmp_path / f"acts.{format}", listed)
     assert (found := dialact.read(path)) == tagged
     assert found.words == conversation.words
+    assert [s.text for s in found] == [s.text for s in tagged]
     assert (found.tagset, found.model, found.tagset_guessed) == ("general", "general", False)
 
 

@@ -59,7 +59,7 @@ def test_every_head_finds_a_question_with_or_without_punctuation(tagger, tagset,
 @settings(max_examples=60)
 @given(turns, st.sampled_from(list(TAGSETS)), st.booleans())
 def test_tagging_keeps_every_word(tagger, rows, tagset, keep_segments):
-    conversation = Conversation.from_turns(rows)
+    conversation = Conversation.from_turns(rows, language="any")
     tagged = tagger.tag(conversation, tagset=tagset, keep_segments=keep_segments)
     assert tagged.words == conversation.words
     if keep_segments:

@@ -42,6 +42,15 @@ def download(page):
     return read_records("corrected.jsonl")
 
 
+def test_chinese_is_cut_between_any_characters_and_gains_no_space(front):
+    rows = [("A", "好 我用iPhone。", "qy", 0.9), ("B", "是的。", "ny", 0.9)]
+    upload(front, "zh.jsonl", write_records("zh.jsonl", rows).read_bytes())
+    assert shown(front, "text") == ["好 我用iPhone。", "是的。"]
+    front.click('#desk-words [data-at="2"]')
+    expect(front.locator("#desk-rows .text")).to_have_text(["好 我", "用iPhone。", "是的。"])
+    assert [record["text"] for record in download(front)] == ["好 我", "用iPhone。", "是的。"]
+
+
 def test_from_upload_through_correction_to_a_download_and_back(front, cli):
     Path("call.vtt").write_bytes(sample("a.vtt", 4))
     tagged = cli("tag", "call.vtt", "--format", "jsonl", "--tagset", "mrda").records
@@ -188,7 +197,7 @@ def test_a_damaged_draft_is_refused(client):
     ],
 )
 def test_messages_lose_their_advice_about_flags(message, kept):
-    assert without_flags(message) == f"{kept} The dialact command has more ways to read it."
+    assert without_flags(message) == f"{kept} The dialact command has more options."
 
 
 def test_two_tabs_save_edits_to_different_segments(front):

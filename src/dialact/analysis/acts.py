@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from dialact.analysis.roles import QUESTIONS, Role, roles_of
 from dialact.core.conversation import Conversation, Segment
+from dialact.core.words import SENTENCE_ENDS
 
 _MARKS = ".,;:?!…\"'"
 _MOST_BROKEN_OFF = 1 / 3  # with more, the transcript just lacks punctuation
@@ -51,7 +52,7 @@ def whole_acts(conversation: Conversation) -> list[Act]:
             act = Act(index, segment, speaker, role, [index], size, segment.start, segment.end)
             latest[speaker, segment.act] = act
             acts.append(act)
-        act.broken_off = segment.words[-1].text[-1] not in ".?!"
+        act.broken_off = segment.words[-1].text[-1] not in SENTENCE_ENDS
     if sum(act.broken_off for act in acts) > _MOST_BROKEN_OFF * len(acts):
         for act in acts:
             act.broken_off = False

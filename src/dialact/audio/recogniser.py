@@ -18,7 +18,7 @@ from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
 
 from dialact.audio.sound import RATE, Samples
 from dialact.core.errors import DialactError
-from dialact.core.words import Word
+from dialact.core.words import SENTENCE_ENDS, Word, touch
 
 DEFAULT = "small"
 
@@ -125,7 +125,7 @@ def _placed(words: list[Word], spans: list[Span], edges: list[float]) -> list[Wo
     owners = [min(bisect_right(edges, _middle(word)), len(spans)) - 1 for word in words]
     # Whisper often starts a sentence's first word in the silence before it.
     for at in range(1, len(words) - 1):
-        opens = words[at - 1].text[-1] in ".?!" and words[at].text[-1] not in ".?!"
+        opens = words[at - 1].text[-1] in SENTENCE_ENDS and words[at].text[-1] not in SENTENCE_ENDS
         if opens and owners[at - 1] == owners[at]:
             owners[at] = owners[at + 1]
     placed = []
@@ -136,10 +136,10 @@ def _placed(words: list[Word], spans: list[Span], edges: list[float]) -> list[Wo
 
 
 def _words(segment: Any) -> list[Word]:
-    """Whisper's pieces begin with a space where they begin a word."""
+    """Whisper's pieces begin with a space where they begin a word, if the script has spaces."""
     words: list[Word] = []
     for piece in segment.words:
-        if words and not piece.word[:1].isspace():
+        if words and not (piece.word[:1].isspace() or touch(words[-1].text, piece.word)):
             words[-1] = replace(words[-1], text=words[-1].text + piece.word, end=float(piece.end))
         elif text := piece.word.strip():
             words.append(Word(text, "", float(piece.start), float(piece.end)))

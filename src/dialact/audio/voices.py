@@ -16,7 +16,7 @@ from faster_whisper.vad import VadOptions
 
 from dialact.audio.recogniser import speech_in
 from dialact.audio.sound import Samples
-from dialact.core.words import Word
+from dialact.core.words import SENTENCE_ENDS, Word
 
 _SPEECH = VadOptions(
     0.55, min_speech_duration_ms=250, min_silence_duration_ms=100, speech_pad_ms=30
@@ -93,6 +93,6 @@ def _sentences(words: Sequence[Word]) -> list[int]:
     ends = (
         at
         for at, (word, following) in enumerate(pairwise(words), 1)
-        if word.text[-1] in ".?!" or (following.start or 0) - (word.end or 0) > _PAUSE
+        if word.text[-1] in SENTENCE_ENDS or (following.start or 0) - (word.end or 0) > _PAUSE
     )
     return [0, *ends, len(words)]

@@ -7,6 +7,7 @@ from typing import Any
 from dialact.bundle.credits import UNSTATED, non_commercial
 from dialact.bundle.manifest import Joint, Manifest
 from dialact.core.markdown import escaped, table
+from dialact.text.language import names_of
 
 Table = tuple[Sequence[str], list[list[str]]]
 
@@ -177,9 +178,11 @@ brackets hold 95% bootstrap intervals over them.\
 
 def _limits(manifest: Manifest) -> str:
     fitted = manifest.training.get("temperatures")
+    known = f"It knows {names_of(manifest.languages)}, and refuses other languages by default.\n"
     return f"""\
 ## Limits
 
+{known * bool(manifest.languages)}\
 Expect more errors on other languages, genres and transcription styles than those of the data above.
 Rare acts are often missed. `confidence` is the model's probability for the act, given the segment;
 it is {"calibrated on validation data" if fitted else "not calibrated"}.

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, convert
 
@@ -12,18 +12,19 @@ from dialact.bundle.credits import UNSTATED, Credit, credits_in, encoder_credit
 from dialact.core.errors import DialactError
 from dialact.core.tagsets import TAGSETS, Tag, describe, get_tagset
 from dialact.core.version import __version__
-from dialact.core.words import WORD_RULES
+from dialact.core.words import WORD_RULES, WordRules
 from dialact.text.normalise import Style
 from dialact.text.tokens import Vocabulary
 from dialact.text.windows import Windows
 
-# Version 5 lacks word_rules, and its graphs round every row. Version 4 lacks pause_weight,
-# version 3 sources, groups and benchmarks too, and version 2 given_temperature. Version 1 is the
-# joint task, with default coding and windows.
+# Version 5 lacks word_rules and languages, and its graphs round every row. Version 4 lacks
+# pause_weight, version 3 sources, groups and benchmarks too, and version 2 given_temperature.
+# Version 1 is the joint task, with default coding and windows.
 FORMAT_VERSION = 6
 MANIFEST, GRAPH, TOKENIZER, CARD = "manifest.json", "model.onnx", "tokenizer.json", "README.md"
 ENCODER = "encoder"  # a folder, for an encoder that cannot be part of the graph
 
+_WORD_RULES = get_args(WordRules)
 _REMEDY = "Copy the whole model folder again, or train it again."
 
 
@@ -83,7 +84,8 @@ class Manifest:
     scores: list[dict[str, Any]]
     sources: tuple[Credit, ...] = ()
     benchmarks: tuple[Benchmark, ...] = ()
-    word_rules: str = WORD_RULES  # by which its training text was split into words
+    word_rules: WordRules = WORD_RULES  # by which its training text was split into words
+    languages: tuple[str, ...] = ()  # that it was trained on; without any, it takes all
 
     def __post_init__(self) -> None:
         if not self.heads:
@@ -98,6 +100,7 @@ def write_manifest(manifest: Manifest, folder: Path) -> None:
         "task": "joint" if isinstance(manifest.task, Joint) else "sentence",
         **asdict(manifest.task),
         "word_rules": manifest.word_rules,
+        "languages": manifest.languages,
         "tagsets": [
             {
                 "name": name,
@@ -130,7 +133,7 @@ def _read(folder: Path) -> tuple[Manifest, dict[str, str]]:
         raise DialactError(f"{folder} {problem}. Give a model folder made by `dialact train`.")
     try:
         fields = json.loads((folder / MANIFEST).read_bytes())
-        known = fields["task"] in _TASKS and fields.get("word_rules") in (None, WORD_RULES)
+        known = fields["task"] in _TASKS and fields.get("word_rules", WORD_RULES) in _WORD_RULES
         if fields["format_version"] > FORMAT_VERSION or not known:
             raise DialactError(
                 f"{folder}: this model (format version {fields['format_version']}) has parts that "
@@ -188,6 +191,7 @@ def _parse(fields: dict[str, Any]) -> Manifest:
         _sources(fields),
         convert(fields.get("benchmarks", ()), tuple[Benchmark, ...]),
         fields.get("word_rules", "spaces"),
+        convert(fields.get("languages", ()), tuple[str, ...]),
     )
 
 

@@ -88,11 +88,11 @@ def add_flags(parser: ArgumentParser) -> None:
         help="an ELAN or Praat tier that holds speech; repeatable",
     )
     add("--encoding", metavar="NAME", help="of text files, such as windows-1250 or mac-roman")
+    add("--language", metavar="CODE", help="such as en; any tags it whatever the model knows")
     add("--rttm", type=Path, metavar="FILE", help="a CTM's speakers; default: the .rttm beside it")
     add = parser.add_argument_group("recordings").add_argument
     add_recogniser_flag(add)
     add("--voices", type=int, metavar="N", help="how many people speak; default: found from it")
-    add("--language", metavar="CODE", help="such as en; default: found from it")
 
 
 def add_recogniser_flag(add: Callable[..., object]) -> None:

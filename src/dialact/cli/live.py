@@ -40,7 +40,10 @@ def run(options: Namespace) -> None:
                 if printer:
                     printer.close()
                 stream = tagger.stream(
-                    tagset=options.tagset, keep_segments=options.keep_segments, rows_bind=binds
+                    tagset=options.tagset,
+                    keep_segments=options.keep_segments,
+                    rows_bind=binds,
+                    language=options.language,
                 )
                 id = row.conversation or ("stdin" if name == STDIN else Path(name).stem)
                 printer = _Printer(stream, id, options.format == "jsonl", options.words)

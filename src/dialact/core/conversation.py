@@ -106,6 +106,8 @@ class Conversation:
     `tagset` names the tag set of the acts, and `model` the model that gave them, if that is known.
     `tagset_guessed` is true where a file did not say, and its acts resemble a built-in tag set.
     `recordings` has the file in which each speaker can be heard, if it was read from or beside one.
+    `language` is a code such as "en", where the caller or a recogniser has said which it is. With
+    "any", a model tags it whatever its language.
 
     >>> talk = dialact.Conversation.from_turns([("A", "Are you coming?"), ("B", "Yes.")])
     >>> len(talk), len(talk.words), talk[1].text
@@ -119,6 +121,7 @@ class Conversation:
     model: str | None = None
     tagset_guessed: bool = False
     recordings: Mapping[str, Path] = field(default_factory=dict, compare=False)
+    language: str | None = field(default=None, compare=False)
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
@@ -168,7 +171,11 @@ class Conversation:
 
     @classmethod
     def from_turns(
-        cls, turns: Iterable[tuple[str, str] | Mapping[str, object]], id: str = "conversation"
+        cls,
+        turns: Iterable[tuple[str, str] | Mapping[str, object]],
+        id: str = "conversation",
+        *,
+        language: str | None = None,
     ) -> Conversation:
         """Build one from `(speaker, text)` pairs, or mappings that may add `start` and `end`.
 
@@ -201,7 +208,7 @@ class Conversation:
                         f"turn {number} must be a (speaker, text) pair, or a mapping with those "
                         "keys and perhaps start and end in seconds"
                     )
-        return cls(id, tuple(segments))
+        return cls(id, tuple(segments), language=language)
 
 
 def _other_keys(turn: object) -> Extra:

@@ -7,6 +7,7 @@ checked only some acts, the others say so: `qy (unchecked)`.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from dialact.core.conversation import Conversation, Segment
@@ -111,6 +112,9 @@ def with_label(row: Row, label: str | None) -> Row:
     parts = parse(label, size := count_words(row.text))
     if parts == [Part(size, label)]:
         return row._replace(act=label)
+    if size != sum(part.size for part in parts) == len(spaced := row.text.split()):
+        counts = map(count_words, spaced)  # the label counts what lies between spaces
+        parts = [part._replace(size=sum(islice(counts, part.size))) for part in parts]
     if sum(part.size for part in parts) != size or not all(part.size for part in parts):
         doubt = f"the acts {label!r:.60} were left out, as {row.text!r:.40} has {size} words."
         return row._replace(act=None, doubt=doubt)

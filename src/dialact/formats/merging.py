@@ -164,12 +164,14 @@ def _merged(
             nameless = single and (not row.speaker or uses[row.speaker] > 1)
             speaker = own if nameless else row.speaker
             rows.append(row._replace(conversation="", speaker=speaker, file=number))
+    languages = {transcript.language for transcript in transcripts}
     return Transcript(
         ", ".join(transcript.name for transcript in transcripts),
         "+".join(dict.fromkeys(stems)),
         spelled_alike(by_time(rows)),
         tuple(transcript.originals[0] for transcript in transcripts),
         warnings=tuple(warning for transcript in transcripts for warning in transcript.warnings),
+        language=languages.pop() if len(languages) == 1 else None,
     ).with_speakers(options.speakers)
 
 

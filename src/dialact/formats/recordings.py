@@ -16,7 +16,9 @@ from dialact.formats.rows import Row, conversation_of
 from dialact.formats.source import Document, Options, Source
 from dialact.formats.tables import separated
 from dialact.formats.timing import by_time, utterances
+from dialact.text.language import detect, language_code
 
+_ROWS_TO_TELL_BY = 100
 _LAYOUT = "Recording"
 _MID_SENTENCE = 2.0  # seconds that a speaker may pause for a backchannel, and keep the floor
 _MOST_HOURS, _MOST_UPLOADED = 24, 3
@@ -24,8 +26,7 @@ _MOST_HOURS, _MOST_UPLOADED = 24, 3
 
 def read(source: Source) -> Document:
     if not (path := source.path) or not path.is_file():
-        rows, _ = _heard(io.BytesIO(source.data), source, _MOST_UPLOADED, None)
-        return Document(rows, layout=_LAYOUT)
+        return _document(*_heard(io.BytesIO(source.data), source, _MOST_UPLOADED, None))
     settings = _settings(source.options)
     if not (found := kept.find(path, settings)):
         title = printable(f"Recognising {path.name}") if source.shows_progress else None
@@ -53,7 +54,13 @@ def read(source: Source) -> Document:
         raise DialactError(f"its transcript {found.path} cannot be read: {error}") from None
     # Word times that no longer fit a corrected row are estimated from the row's.
     own = [row._replace(line=0, conversation="", doubt=None) for row in rows]
-    return Document(own, layout=_LAYOUT)
+    return _document(own, found.about.get("language"))
+
+
+def _document(rows: list[Row], language: str | None) -> Document:
+    """A recogniser may name another language for a few words that it then writes in English."""
+    english = detect([row.text for row in rows[:_ROWS_TO_TELL_BY]]) == "en"
+    return Document(rows, layout=_LAYOUT, language=None if english else language)
 
 
 def is_unheard(path: Path) -> bool:
@@ -71,7 +78,7 @@ def _settings(options: Options) -> dict[str, object]:
     return {
         "recogniser": options.recogniser,
         "voices": options.voices,
-        "language": options.language,
+        "language": language_code(options.language),
     }
 
 
@@ -82,7 +89,7 @@ def _heard(
     from dialact.audio.hearing import hear
 
     options, threads = source.options, source.threads or default_threads()
-    how = options.recogniser, options.voices, options.language, threads, most_hours, title
-    streams, language = hear(file, *how)
+    how = options.recogniser, options.voices, language_code(options.language)
+    streams, language = hear(file, *how, threads, most_hours, title)
     rows = [row for words in streams for row in utterances(words, pause=_MID_SENTENCE)]
     return by_time(rows) if streams[1:] else rows, language

@@ -13,7 +13,7 @@ from dialact.core.extra import JOINER, NO_EXTRA, Extra, joined
 from dialact.core.record import ESTIMATES, FIELDS
 from dialact.core.spelling import commonest, is_word
 from dialact.core.tagsets import GROUPS, identified
-from dialact.core.words import Word, split_words, squeezed
+from dialact.core.words import Word, spaced_as, split_words, squeezed
 
 UNKNOWN = "Unknown"  # the speaker of words that a file gives to none of its speakers
 
@@ -67,7 +67,8 @@ class Row(NamedTuple):
     ends_message: bool | None = None  # where a record says that it is from a chat
 
     def words(self) -> tuple[Word, ...]:
-        words = self.timed or split_words(self.text, self.speaker, self.start, self.end)
+        if not (words := spaced_as(self.text, self.timed)):
+            words = split_words(self.text, self.speaker, self.start, self.end)
         if words and words[0].speaker != self.speaker:
             words = tuple(replace(word, speaker=self.speaker) for word in words)
         if not self.estimates:
@@ -87,7 +88,7 @@ def _marked(w: Word, letter: str) -> Word:
     start, end = ESTIMATES[letter]
     start = w.start_estimated or (start and w.start is not None)
     end = w.end_estimated or (end and w.end is not None)
-    return Word(w.text, w.speaker, w.start, w.end, start, end)
+    return Word(w.text, w.speaker, w.start, w.end, start, end, w.spaced)
 
 
 class RowError(DialactError):

@@ -58,6 +58,7 @@ class Document:
     rows_bind: bool = False
     layout: str = ""  # which of the format's kinds it is
     is_records: bool = False  # a table as dialact writes one, whose times are seconds
+    language: str | None = None  # a recogniser's
 
 
 class Aside(NamedTuple):

@@ -3,13 +3,13 @@
 import json
 import sys
 from collections.abc import Mapping, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 from dialact.core.extra import NO_EXTRA, Extra, as_text, is_true
 from dialact.core.record import ESTIMATES, KNOWN
 from dialact.core.tagsets import TAGSETS
-from dialact.core.words import Word, split_text
+from dialact.core.words import Word, split_text, words_in
 from dialact.formats import limits
 from dialact.formats.rows import Row, is_missing
 from dialact.formats.timing import seconds
@@ -55,11 +55,14 @@ def with_times(row: Row, listed: Any, edges_count: bool = False) -> Row | None:
         starts, ends = zip(*((seconds(start), seconds(end)) for start, end in pairs), strict=True)
     except (TypeError, ValueError, OverflowError, RecursionError):
         return None
-    if len(texts := split_text(row.text)) != len(starts):
+    # Where the text has more words than times, they may be those of what lies between spaces.
+    texts = own if len(own := split_text(row.text)) == len(starts) else row.text.split()
+    if len(texts) != len(starts):
         return unfitting(row)
     if edges_count and (_moved(row.start, starts) or _moved(row.end, (*starts, *ends))):
         return unfitting(row)
-    return row.with_words(map(Word, texts, repeat(row.speaker), starts, ends))
+    words = map(Word, texts, repeat(row.speaker), starts, ends)
+    return row.with_words(words if texts is own else chain.from_iterable(map(words_in, words)))
 
 
 def _moved(edge: float | None, times: Sequence[float | None]) -> bool:

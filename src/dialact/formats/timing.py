@@ -2,11 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime, time
 from typing import Any
 
-from dialact.core.words import Word, count_words, join_texts, split_text, squeezed, text_of
+from dialact.core.words import (
+    SENTENCE_ENDS,
+    Word,
+    count_words,
+    split_text,
+    squeezed,
+    text_of,
+    words_in,
+)
 from dialact.formats.rows import Row
 
 _PAUSE = 0.7  # seconds of silence that end an utterance, where a file has only words
@@ -69,7 +76,7 @@ def filled(words: list[Word], start: float | None, end: float | None) -> Iterato
                 word.start is None and first is not None,
                 word.end is None and last is not None,
             )
-            yield Word(word.text, word.speaker, first, last, *guessed)
+            yield Word(word.text, word.speaker, first, last, *guessed, word.spaced)
         else:
             yield word
         start = start if word.end is None else word.end
@@ -78,23 +85,11 @@ def filled(words: list[Word], start: float | None, end: float | None) -> Iterato
 def row_of(words: Sequence[Word], conversation: str = "") -> Row:
     """One speaker's words as a row that keeps them."""
     speaker, texts = squeezed(words[0].speaker), [word.text for word in words]
-    if split_text(text := join_texts(texts)) != texts:
-        words = [own for entry in words for own in _words_in(entry)]
+    if split_text(text := text_of(words)) != texts:
+        words = [own for entry in words for own in words_in(entry)]
         text = text_of(words)
     row = Row(0, conversation, speaker, text)
     return row.with_words(words) if words else row
-
-
-def _words_in(entry: Word) -> Iterator[Word]:
-    """A recogniser's entry may be empty, or hold several words, which then share its times."""
-    texts, timed = split_text(entry.text), entry.start is not None and entry.end is not None
-    for at, text in enumerate(texts):
-        yield replace(
-            entry,
-            text=text,
-            start_estimated=entry.start_estimated or (timed and at > 0),
-            end_estimated=entry.end_estimated or (timed and at < len(texts) - 1),
-        )
 
 
 def utterances(
@@ -143,4 +138,4 @@ def by_time(rows: Iterable[Row]) -> list[Row]:
 def _breaks(text: str, end: float | None, start: float | None, pause: float) -> bool:
     if start != end and start is not None and end is not None and abs(start - end) > pause:
         return True
-    return not text.isalnum() and text.rstrip("\"')\u201d").endswith((".", "?", "!"))
+    return not text.isalnum() and text.rstrip("\"')\u201d\u300d").endswith(SENTENCE_ENDS)

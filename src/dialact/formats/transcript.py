@@ -31,6 +31,7 @@ from dialact.formats.rows import (
 )
 from dialact.formats.source import Annotate, Aside, Options, Source
 from dialact.formats.speakers import new_names
+from dialact.text.language import language_code
 
 STDIN = "-"
 
@@ -60,6 +61,7 @@ class Transcript:
     rows_bind: bool = False
     warnings: tuple[str, ...] = ()
     heard: frozenset[str] = frozenset()  # the speakers before they were renamed
+    language: str | None = None
 
     def with_speakers(self, rules: Mapping[str, str]) -> "Transcript":
         heard = frozenset(row.speaker for row in self.rows)
@@ -83,6 +85,8 @@ class Transcript:
     def conversation(self, id: str) -> Conversation:
         with _no_collection():
             conversation = conversation_of(id, rows := self.groups[id], self.rows_bind)
+        if self.language:
+            conversation = replace(conversation, language=self.language)
         if len(self.groups) > 1 or not any(files := [own.recording for own in self.originals]):
             return conversation
         recordings = {row.speaker: file for row in rows if (file := files[row.file])}
@@ -115,8 +119,8 @@ def read(
     `format` overrides what its name and content suggest. `columns` maps record fields to a table's
     own column names or to paths into JSON, `tiers` names the ELAN or Praat tiers that hold speech,
     `speakers` maps the file's names to new ones, and `encoding` is that of a text file.
-    For a recording, `recogniser` names the model, `voices` is the number of speakers, and
-    `language` a code such as "en".
+    `language` is a code such as "en", or "any". For a recording, `recogniser` names the model, and
+    `voices` is the number of speakers.
 
     >>> call = dialact.read("examples/call.csv", speakers={"Caller": "Ann"})
     >>> call[3].speaker, call[3].text
@@ -175,6 +179,7 @@ def open_transcript(
 def parse_transcript(source: Source, name: str) -> Transcript:
     """Read a source that messages call `name`. Nothing is logged."""
     check_options(source.options)
+    language_code(source.options.language)
     with in_file(name), limits.lifted(source.may_be_large):
         format = detect(source)
         with _no_collection():
@@ -210,7 +215,8 @@ def parse_transcript(source: Source, name: str) -> Transcript:
         source.path and recording_of(source.path),
     )
     warnings = tuple(f"{name}: {doubt}" for doubt in dict.fromkeys(found))
-    return Transcript(name, stem, rows, (original,), document.rows_bind, warnings, heard)
+    language = source.options.language or document.language
+    return Transcript(name, stem, rows, (original,), document.rows_bind, warnings, heard, language)
 
 
 def _without_times(rows: list[Row], columns: Mapping[str, str]) -> list[Row]:

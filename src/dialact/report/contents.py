@@ -86,7 +86,7 @@ def _packed(item: Analysed, folder: Path) -> dict[str, Any]:
     rows, firsts = [], {act.index for act in item.with_notes}
     for index, s in enumerate(item.conversation):
         resumes = index not in firsts  # a piece whose beginning is missing is an act of its own
-        flags = resumes + 2 * s.checked + 4 * is_note(s.words)
+        flags = resumes + 2 * s.checked + 4 * is_note(s.words) + 8 * len(s.words)
         row = [numbers[s.speaker], s.text, s.act, s.confidence, s.start, s.end, flags]
         if index in links.responses or index in links.responds_to:
             response = links.responses.get(index)

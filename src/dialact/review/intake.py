@@ -228,7 +228,11 @@ def _add(
         )
         return
     conversations = list(transcript)
-    proposals = list(map(proposer.start, conversations))  # slow, so not while others must wait
+    try:
+        proposals = list(map(proposer.start, conversations))  # slow, so not while others must wait
+    except DialactError as error:
+        tell(f"left out {transcript.name}: {error}")
+        return
     with store.transaction(write=True):
         why = "has a changed transcript" if is_recording(Path(name)) else "has changed"
         if is_there() or not _forget(store, name, why, tell):  # another start may add it

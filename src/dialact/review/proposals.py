@@ -17,6 +17,7 @@ from dialact.runtime.classify import Classifier
 from dialact.runtime.models import Labeller, load_model
 from dialact.runtime.predict import Predictor, WordScores, pool
 from dialact.text.coding import Piece, given_pieces
+from dialact.text.language import refuse_foreign
 from dialact.text.sentences import sentences
 from dialact.text.tokens import Floats
 
@@ -31,7 +32,8 @@ class Proposer:
 
     def __init__(self, folder: Path, tagset: TagSet, keep_segments: bool, threads: int) -> None:
         self.folder, self.keep_segments, self.threads = folder, keep_segments, threads
-        heads, tags = read_manifest(folder).heads, tagset.names.keys()
+        manifest, tags = read_manifest(folder), tagset.names.keys()
+        heads, self._languages = manifest.heads, manifest.languages
         fitting = [
             name
             for name, head in heads.items()
@@ -48,6 +50,8 @@ class Proposer:
         given = _spans(conversation)
         if all(span.act for span in given):
             return given
+        if self.acts:
+            refuse_foreign(conversation, self._languages, self.folder.resolve().name)
         cut = any(segment.act or "checked" in segment.extra for segment in conversation)
         return overlay(self(conversation, cut), [span for span in given if span.act])
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from dialact.core.words import join_texts
 from dialact.review.spans import Span, index_at, overlapping, overlay, with_acts
 from dialact.review.store import PROPOSED, SETTLED, Store
+from dialact.review.texts import words_shown
 from dialact.review.versions import Versions, differ, versions_of, words_of
 
 _CONTEXT = 15  # words
@@ -83,11 +83,15 @@ def unsettled(store: Store) -> Iterator[tuple[int, Dispute]]:
         yield from ((conversation, dispute) for dispute in found if dispute.pending is not None)
 
 
+def _said(words: list[str]) -> str:
+    return "".join(words).lstrip(" ")
+
+
 def listing(store: Store, most: int) -> dict[str, Any]:
     """The first disputes, with their words and with what is needed to settle them."""
     with store.transaction():
         found = list(unsettled(store))
-        texts = {id: store.shown(id)["words"].split(" ") for id in dict(found[:most])}
+        texts = {id: words_shown(store.shown(id)["words"]) for id in dict(found[:most])}
         spans_of = {id: store.current(id, SETTLED) for id in texts}
         shown = [
             {
@@ -97,12 +101,12 @@ def listing(store: Store, most: int) -> dict[str, Any]:
                 "stop": stop,
                 "at": spans_of[id][index_at(spans_of[id], pending or 0)].start,
                 "revision": store.revision(id, SETTLED),
-                "before": join_texts(texts[id][max(0, start - _CONTEXT) : start]),
+                "before": _said(texts[id][max(0, start - _CONTEXT) : start]),
                 "versions": [
                     {
                         "coder": coder,
                         "revision": store.revision(id, coder),
-                        "segments": [(join_texts(texts[id][s.start : s.stop]), s) for s in spans],
+                        "segments": [(_said(texts[id][s.start : s.stop]), s) for s in spans],
                     }
                     for coder, spans in versions.items()
                 ],

@@ -1,5 +1,6 @@
 """A conversation's words as JSON can hold them, and the way back to labelled segments."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -8,7 +9,7 @@ from typing import Any
 from dialact.core.conversation import Conversation, Links, Segment
 from dialact.core.extra import inherited, joined
 from dialact.core.tagsets import GROUPS, TagSet
-from dialact.core.words import Word
+from dialact.core.words import Word, gaps, has_unspaced, words_in
 from dialact.review.spans import Span, index_at, most_of
 
 _OF_THE_MODEL = "model_act", "model_confidence"
@@ -16,7 +17,7 @@ _OF_THE_MODEL = "model_act", "model_confidence"
 
 @dataclass(frozen=True)
 class Text:
-    words: str  # joined by spaces
+    words: str  # joined by spaces, or by tabs where the text has no space
     clock: list[tuple[int, float]]  # for the page: each timed row's first word and start
     rows: list[tuple[int, str, dict[str, Any]]]  # each row's size, speaker and other columns
     times: list[tuple[float | None, float | None, bool, bool]]  # and whether they are estimates
@@ -31,7 +32,7 @@ class Text:
         starts = zip(firsts, (row.start for row in conversation), strict=False)
         timed = any(word.start is not None or word.end is not None for word in words)
         return cls(
-            " ".join(word.text for word in words),
+            _stored(words),
             [(first, start) for first, start in starts if start is not None],
             [(len(row.words), row.speaker, dict(row.extra)) for row in conversation],
             [(w.start, w.end, w.start_estimated, w.end_estimated) for w in words if timed],
@@ -46,12 +47,11 @@ class Text:
         return [Span(stop - size, stop, speaker) for (size, speaker, _), stop in both]
 
     def spoken(self, spans: Sequence[Span]) -> Iterator[tuple[Word, ...]]:
-        texts = self.words.split(" ")
+        texts = words_shown(self.words)
 
         def word(at: int, speaker: str) -> Word:
-            if not self.times:
-                return Word(texts[at], speaker)
-            return Word(texts[at], speaker, *self.times[at])
+            times = self.times[at] if self.times else (None, None, False, False)
+            return Word(texts[at].lstrip(" "), speaker, *times, texts[at][0] == " ")
 
         return (tuple(word(at, s.speaker) for at in range(s.start, s.stop)) for s in spans)
 
@@ -60,6 +60,18 @@ class Text:
         rows, going_on = enumerate(self.spoken(self.row_spans())), set(self.mid_message)
         segments = tuple(Segment(words, mid_message=at in going_on) for at, words in rows)
         return Conversation(name, segments, self.rows_bind)
+
+
+def _stored(words: Sequence[Word]) -> str:
+    if not has_unspaced(text := " ".join(word.text for word in words)):
+        return text
+    between = zip(words, [*(gap or "\t" for gap in gaps(words)), ""], strict=True)
+    return "".join(word.text + gap for word, gap in between)
+
+
+def words_shown(stored: str) -> list[str]:
+    """Each after its space, if it has one."""
+    return re.findall(r" ?[^ \t]+", stored)
 
 
 def labelled(
@@ -82,6 +94,7 @@ def labelled(
     linked = any("responds_to" in extra for extra in extras)
     ends = {row.stop for row in rows} - {rows[at].stop for at in text.mid_message}
     segments: list[Segment] = []
+    unspaced = has_unspaced(text.words)
     for span, words in zip(spans, text.spoken(spans), strict=True):
         first, last = index_at(rows, span.start), index_at(rows, span.stop - 1)
         extra = {**joined(kept[first : last + 1]), "checked": span.checked}
@@ -99,6 +112,8 @@ def labelled(
         group = groups.get(act) if groups.get(act) in GROUPS else None
         label = span.act, names.get(act), span.confidence, span.resumed, group
         mid = text.rows_bind and span.stop not in ends
+        if unspaced:  # a workspace of version 1 has what lies between spaces as one word
+            words = tuple(word for entry in words for word in words_in(entry))
         segments.append(Segment(words, *label, extra, links, mid))
     model = model if any(span.guesses for span in proposed) else text.model
     return Conversation(name, tuple(segments), text.rows_bind, tagset.name, model)

@@ -11,6 +11,7 @@ from dialact.bundle.bundled import Choice, bundled_folder, bundled_with, default
 from dialact.bundle.manifest import ENCODER, GRAPH, TOKENIZER, Head, Joint, Sentences, open_model
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
+from dialact.core.words import WordRules
 from dialact.runtime.classify import Classifier
 from dialact.runtime.predict import ACTS, CODINGS, Network, Predictor, Remembering
 from dialact.runtime.saved_model import SavedModel
@@ -31,11 +32,12 @@ def load_model(choice: Choice = None, tagset: str | None = None) -> dict[str, La
     """A labeller for each tag set of a model, chosen by name or folder as `find_model` does."""
     manifest, files = open_model(folder := find_model(choice, tagset))
     heads, task = manifest.heads, manifest.task
-    acts = {k: Acts(head.names, head.groups, k, folder.resolve().name) for k, head in heads.items()}
+    about = folder.resolve().name, manifest.languages
+    acts = {name: Acts(head.names, head.groups, name, *about) for name, head in heads.items()}
     try:
         session, tokenizer = Session(files[GRAPH]), open_tokenizer(files[TOKENIZER])
         if isinstance(task, Joint):
-            return {**_predictors(heads, acts, task, session, tokenizer)}
+            return {**_predictors(heads, acts, task, session, tokenizer, manifest.word_rules)}
         [(name, own)] = acts.items()
         return {name: _classifier(own, task, session, tokenizer, folder)}
     except DialactError:
@@ -53,6 +55,7 @@ def _predictors(
     task: Joint,
     session: Session,
     tokenizer: Tokenizer,
+    word_rules: WordRules,
 ) -> dict[str, Predictor]:
     def network(columns: slice) -> Network | Remembering:
         def step(ids: Ints, features: Ints, memory: Floats) -> tuple[Floats, Floats]:
@@ -71,7 +74,7 @@ def _predictors(
     coding = CODINGS[task.coding]
     return {
         name: coding.predictor(
-            coding.featuriser(tokenizer, task.vocabulary, head.style),
+            coding.featuriser(tokenizer, task.vocabulary, head.style, word_rules),
             network(slice(head.column, head.column + ACTS + len(head.names))),
             acts[name],
             windows,

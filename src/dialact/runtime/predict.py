@@ -1,7 +1,7 @@
 """From a network's scores to segments. The network may run on ONNX Runtime or on torch."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from dialact.text.coding import Piece, cut, given_pieces
 from dialact.text.notes import lone_notes
 from dialact.text.pauses import pause_evidence
 from dialact.text.tokens import Featuriser, Floats, Ints, PaperFeaturiser, Tokens
+from dialact.text.units import in_units, in_words
 from dialact.text.windows import Windows, blend_weights, stack, window
 
 # Token ids and features, each [windows, tokens], to one head's scores [windows, tokens, columns].
@@ -66,9 +67,15 @@ class Predictor:
     map: Callable[..., Iterator[Any]] = map
 
     def __call__(self, conversation: Conversation, keep_segments: bool = False) -> Conversation:
-        words = conversation.words
-        if not words:
+        if not conversation.words:
             return self.acts.of(conversation)
+        if (read := in_units(conversation, self.featuriser.first_unit)) is conversation:
+            return self._tagged(conversation, keep_segments)
+        found = self._tagged(read, keep_segments)
+        return replace(found, segments=tuple(in_words(found, iter(conversation.words))))
+
+    def _tagged(self, conversation: Conversation, keep_segments: bool) -> Conversation:
+        words = conversation.words
         pieces = given_pieces(conversation) if keep_segments else []
         given = [piece.stop for piece in pieces] if keep_segments else None
         scores = self.scores(self.featuriser(words, given))

@@ -22,6 +22,7 @@ class Acts:
     groups: Mapping[str, str] = field(default_factory=dict)
     tagset: str | None = None
     model: str | None = None
+    languages: tuple[str, ...] = ()  # that the model knows, if it says
 
     @property
     def for_notes(self) -> str | None:

@@ -10,17 +10,20 @@ import numpy as np
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
 from dialact.core.extra import NO_EXTRA
-from dialact.core.words import Word
+from dialact.core.words import Word, words_in
 from dialact.runtime.classify import Classifier
 from dialact.runtime.models import Labeller
 from dialact.runtime.predict import WordScores
 from dialact.text.coding import Piece, cut
+from dialact.text.language import refuse_foreign
+from dialact.text.units import in_words, units
 from dialact.text.windows import FRAME
 
 # A boundary is settled once this many words, or this many changes of speaker, follow it.
 SETTLING_WORDS, SETTLING_TURNS = 16, 2
 LONGEST_WAIT = 48  # words, for the rest of an interrupted act
 LONGEST_SEGMENT = 200  # words; an act that is still going on is then ended
+_TELLING_WORDS = 100  # after these the language is no longer in question
 _LEAST_CONTEXT, _MOST_CONTEXT = 24, 128  # words that are final, which the model reads again
 
 
@@ -36,14 +39,18 @@ class Stream:
     ['Where do you live?']
     """
 
-    def __init__(self, labeller: Labeller, keep_segments: bool, rows_bind: bool) -> None:
+    def __init__(
+        self, labeller: Labeller, keep_segments: bool, rows_bind: bool, language: str | None = None
+    ) -> None:
         self._acts, self._classifier = labeller.acts, None
         if isinstance(labeller, Classifier):
             assert labeller.segmenter
             self._classifier, labeller = labeller, labeller.segmenter()
         self._predictor = labeller
         self._keep_segments, self._rows_bind = keep_segments, rows_bind
-        self._words: list[Word] = []
+        self._opening = Conversation("stream", (), language=language)  # which tells the language
+        self._given: list[Word] = []  # those that are not final
+        self._words: list[Word] = []  # as the model reads them, like those of the fields below
         self._must_end: list[bool] = []
         self._rows: list[Segment] = []  # the turns, from the first word that is not final
         self._final = 0  # how many of the words are only context
@@ -83,8 +90,11 @@ class Stream:
         """As `add`, for words that have times of their own."""
         if self._closed:
             raise DialactError("this stream is closed. Start another with Tagger.stream.")
-        if not words:
+        if not (words := [word for entry in words for word in words_in(entry)]):
             return ()
+        self._check_language(words)
+        self._given += words
+        words = tuple(units(words, self._predictor.featuriser.first_unit))
         self._words += words
         self._rows.append(Segment(tuple(words), extra=extra))
         self._must_end += [False] * (len(words) - 1) + [self._rows_bind or self._keep_segments]
@@ -100,8 +110,10 @@ class Stream:
         ready = _ready(pending, ends, pieces)
         for segment, piece in zip(segments[:ready], pieces, strict=False):
             self._make_final(segment, ends[piece.stop - 1])
-        self._provisional = tuple(segments[ready:])
-        return tuple(segments[:ready])
+        found = tuple(in_words(segments, iter(self._given)))
+        del self._given[: sum(len(segment.words) for segment in found[:ready])]
+        self._provisional = found[ready:]
+        return found[:ready]
 
     def close(self) -> tuple[Segment, ...]:
         """End the conversation, and return the provisional segments, which are now final."""
@@ -118,6 +130,13 @@ class Stream:
         'general'
         """
         return self._acts.of(Conversation(id, tuple(segments), self._rows_bind))
+
+    def _check_language(self, words: Sequence[Word]) -> None:
+        """A refused turn is not taken, and the stream stays as it was."""
+        if len(self._opening.words) < _TELLING_WORDS:
+            opening = replace(self._opening, segments=(*self._opening, Segment(tuple(words))))
+            refuse_foreign(opening, self._acts.languages, self._acts.model)
+            self._opening = opening
 
     def _scores(self) -> WordScores:
         """Those of the pending words. Context fills the window, so most turns need only one."""

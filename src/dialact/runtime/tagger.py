@@ -14,6 +14,7 @@ from dialact.core.machine import default_threads
 from dialact.runtime.checked import with_checked
 from dialact.runtime.models import Labeller, load_model
 from dialact.runtime.stream import Stream
+from dialact.text.language import refuse_foreign
 
 
 def load(model: str | os.PathLike[str] | None = None, *, threads: int | None = None) -> "Tagger":
@@ -93,12 +94,17 @@ class Tagger:
         return self._pipe(conversations, self._labeller(tagset), keep_segments, ignore_checked)
 
     def stream(
-        self, *, tagset: str | None = None, keep_segments: bool = False, rows_bind: bool = False
+        self,
+        *,
+        tagset: str | None = None,
+        keep_segments: bool = False,
+        rows_bind: bool = False,
+        language: str | None = None,
     ) -> Stream:
         """Start to tag one conversation live.
 
         With `keep_segments`, each added turn is one segment. With `rows_bind`, as in chat, no
-        segment runs from one into the next.
+        segment runs from one into the next. `language` is as in a `Conversation`.
 
         >>> stream = dialact.load("general").stream(keep_segments=True)
         >>> stream.add("A", "Thank you very much.")
@@ -106,7 +112,7 @@ class Tagger:
         >>> [segment.act for segment in stream.close()]
         ['thanks']
         """
-        return Stream(self._labeller(tagset), keep_segments, rows_bind)
+        return Stream(self._labeller(tagset), keep_segments, rows_bind, language)
 
     def _labeller(self, tagset: str | None) -> Labeller:
         if tagset is None or tagset in self._predictors:
@@ -134,6 +140,8 @@ class Tagger:
         pending: deque[Future[Conversation]] = deque()
 
         def tag(given: Conversation) -> Conversation:
+            if ignore_checked or not all(segment.checked for segment in given):
+                refuse_foreign(given, predictor.acts.languages, predictor.acts.model)
             found = predict(given, keep_segments)
             return found if ignore_checked else with_checked(given, found, predictor.acts)
 

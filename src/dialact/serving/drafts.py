@@ -14,7 +14,7 @@ from dialact.review import codebook
 from dialact.review.edits import Edit, apply
 from dialact.review.proposals import Proposer
 from dialact.review.spans import FILE, Span, covers, difference
-from dialact.review.texts import Text, labelled
+from dialact.review.texts import Text, labelled, words_shown
 from dialact.serving.pages import without_flags
 from dialact.text.notes import is_note
 
@@ -46,7 +46,10 @@ class Opener:
         )
         conversations = []
         for conversation in transcript:
-            text, spans = vars(Text.of(conversation)), proposer.start(conversation)
+            try:
+                text, spans = vars(Text.of(conversation)), proposer.start(conversation)
+            except DialactError as error:
+                raise DialactError(without_flags(str(error))) from None
             about = {"name": conversation.id, "model": proposer.folder.resolve().name}
             conversations.append(about | {"text": text, "proposed": spans})
             self.words.inc(len(conversation.words))
@@ -81,7 +84,7 @@ class Draft:
 
     def records(self) -> dict[str, object]:
         text = self.text
-        words = text.words.count(" ") + 1
+        words = len(words_shown(text.words))
         whole = all(covers(s, words) for s in (self.spans, self.proposed, text.row_spans()))
         if (
             not whole

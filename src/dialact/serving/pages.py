@@ -44,4 +44,4 @@ def without_flags(message: str) -> str:
     if (plain := _ADVICE.sub("", _ALTERNATIVE.sub("", message))) == message:
         return message
     stop = "" if plain.endswith((".", "?")) else "."
-    return f"{plain}{stop} The dialact command has more ways to read it."
+    return f"{plain}{stop} The dialact command has more options."

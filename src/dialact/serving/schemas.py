@@ -17,6 +17,9 @@ class Turn(BaseModel):
     resumed: bool = Field(False, description="With keep_segments: continues an earlier turn")
 
 
+_LANGUAGE = Field(None, description="Such as en; any tags it whatever the model knows")
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -24,6 +27,7 @@ class Settings(BaseModel):
     keep_segments: bool = Field(False, description="Label each turn or row as one segment")
     words: bool = Field(False, description="Add each segment's words, with their times")
     links: bool = Field(False, description="Say what each response answers")
+    language: str | None = _LANGUAGE
 
 
 class TagRequest(Settings):
@@ -49,6 +53,7 @@ class Question(BaseModel):
     tagset: str | None = Field(None, description="By default the model's first")
     keep_segments: bool = Field(False, description="Label each turn as one segment")
     where: dict[str, list[str]] = Field({}, description="The values that a segment must have")
+    language: str | None = _LANGUAGE
 
 
 class FindRequest(Question):
@@ -76,7 +81,6 @@ class FileSettings(Settings):
     tier: list[str] = Field([], description="An ELAN or Praat tier that holds speech")
     encoding: str | None = Field(None, description="Of a text file, such as windows-1250")
     voices: int | None = Field(None, description="How many people speak in a recording")
-    language: str | None = Field(None, description="Of a recording, such as en")
     ignore_checked: bool = Field(False, description="Also tag the segments that people checked")
 
 

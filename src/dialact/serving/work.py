@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from prometheus_client import Counter
@@ -41,7 +41,8 @@ class Work:
     recogniser: str | None = None
 
     def turns(self, request: TagRequest) -> dict[str, object]:
-        return {"segments": self._tag([_read(request.conversation, request.turns)], request)}
+        talk = replace(_read(request.conversation, request.turns), language=request.language)
+        return {"segments": self._tag([talk], request)}
 
     def find(self, request: FindRequest) -> dict[str, object]:
         query = Query(request.act, request.group, request.speaker, request.text, request.unanswered)
@@ -64,7 +65,8 @@ class Work:
         ]
         wanted = Tagging(self.model if request.tagset else None, request.tagset)
         kept = [wanted.keeps(conversation) for conversation in given]
-        rest = (conversation for conversation, own in zip(given, kept, strict=True) if not own)
+        both = zip(given, kept, strict=True)
+        rest = (replace(talk, language=request.language) for talk, own in both if not own)
         tagged = self.tagger.pipe(
             rest, tagset=request.tagset, keep_segments=request.keep_segments, ignore_checked=True
         )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 
 from dialact.core.conversation import Conversation
-from dialact.core.words import Word, join_texts
+from dialact.core.words import SENTENCE_ENDS, Word, join_texts
 from dialact.text.conditions import rewritten, uninterrupted
 from dialact.text.heard import heard
 
@@ -52,7 +52,7 @@ def recognised(conversation: Conversation, seed: object) -> Conversation:
 
     def guessed(word: Word, previous: Word | None, closes: bool) -> str:
         stem, mark = _split(word.text)
-        mark, opens = mark[-1:], previous is None or previous.text[-1] in ".?!"
+        mark, opens = mark[-1:], previous is None or previous.text[-1] in SENTENCE_ENDS
         if chance.random() < {"": 0.03, ",": 0.5}.get(mark, 0.2):
             mark = chance.choice({"": ",.", ",": ["", "", "."]}.get(mark, ["", ",", "."]))
         stem = stem if stem.partition("'")[0] == "I" else stem.lower()
@@ -109,7 +109,7 @@ def captioned(conversation: Conversation, seed: object) -> Conversation:
         return [*inner, stem + mark]
 
     def cased(word: Word, previous: Word | None, closes: bool) -> str:
-        if previous is None or previous.text[-1] in ".?!":
+        if previous is None or previous.text[-1] in SENTENCE_ENDS:
             return word.text[0].upper() + word.text[1:]
         return word.text.lower() if word.text.lower() in common else word.text
 

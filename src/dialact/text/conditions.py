@@ -37,7 +37,8 @@ def whole_turns(conversation: Conversation) -> Conversation:
 
 def untimed(conversation: Conversation) -> Conversation:
     segments = (
-        replace(s, words=tuple(Word(w.text, w.speaker) for w in s.words)) for s in conversation
+        replace(s, words=tuple(Word(w.text, w.speaker, spaced=w.spaced) for w in s.words))
+        for s in conversation
     )
     return replace(conversation, segments=tuple(segments))
 

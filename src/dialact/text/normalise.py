@@ -11,11 +11,15 @@ from dataclasses import dataclass
 
 MARKS = ("", ",", ".", "?")
 
-_MARK_OF = {**dict.fromkeys(",;:、", ","), **dict.fromkeys(".!。", "."), "?": "?"}
-_CLOSERS = "".join(_MARK_OF) + '")]»'
-_OPENERS = '"([«¿¡'
+_MARK_OF = {
+    own: mark
+    for mark, alike in {",": ",;:、\u060c", ".": ".!。\u0964", "?": "?\u061f"}.items()
+    for own in alike
+}
+_CLOSERS = "".join(_MARK_OF) + '")]»«」』】》'
+_OPENERS = '"([«»¿¡„「『【《'
 _PLAIN = str.maketrans("‘’“”–—", "''\"\"--")  # noqa: RUF001
-_CAPITALISED = re.compile(r"\W*[A-Z](?![A-Z])")
+_FIRST_TWO = re.compile(r"\W*(.?)(.?)")
 _LONGEST = 64
 
 
@@ -43,7 +47,8 @@ def normalise(text: str, style: Style) -> tuple[str, str, bool]:
     stem = stem.lstrip(_OPENERS) or text
     if not style.cased:
         return stem.lower(), mark, False
-    return stem, mark, _CAPITALISED.match(stem) is not None
+    [(first, second), *_] = _FIRST_TWO.findall(stem)
+    return stem, mark, first.isupper() and not second.isupper()
 
 
 def written(text: str, style: Style) -> str:

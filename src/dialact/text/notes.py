@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from dialact.core.words import Word, text_of
+from dialact.core.words import SENTENCE_ENDS, Word, text_of
 
 SOUND = re.compile(
     r"\b(?:laugh|chuckl|giggl|applau|music|sigh|cough|inaudibl|unintelligibl|unclear|crosstalk"
@@ -43,7 +43,7 @@ def lone_notes(words: Sequence[Word], angled: bool) -> Iterator[tuple[int, int]]
         return at in (0, len(words)) or words[at].speaker != words[at - 1].speaker
 
     for start in [at for at, word in enumerate(words) if word.text[0] in _OPENERS]:
-        if turns(start) or words[start - 1].text[-1] in ".?!":
+        if turns(start) or words[start - 1].text[-1] in SENTENCE_ENDS:
             for stop in range(start + 1, min(start + _LONGEST, len(words)) + 1):
                 if (turns(stop) or words[stop].text[0].isupper()) and is_note(
                     words[start:stop], angled

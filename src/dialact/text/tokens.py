@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from dialact.core.words import Word
+from dialact.core.words import WORD_RULES, Word, WordRules, has_unspaced
 from dialact.text.normalise import MARKS, Style, normalise, written
 
 Ints = NDArray[np.int32]
@@ -21,6 +21,7 @@ _CAPITAL, _BOUNDARY, SPEAKER_STEP = (int(step) for step in np.cumprod(FEATURE_SI
 SPEAKER_SLOTS = FEATURE_SIZES[-1]
 
 _MOST_SUBWORDS = 8
+_LONGEST_UNIT = 6  # words
 _MOST_CACHED = 100_000
 
 
@@ -62,15 +63,36 @@ class Featuriser:
     A word is scored at its last token, which has its features.
     """
 
-    def __init__(self, tokenizer: Tokenizer, vocabulary: Vocabulary, style: Style) -> None:
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        vocabulary: Vocabulary,
+        style: Style,
+        word_rules: WordRules = WORD_RULES,
+    ) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # "[SEP]" in a transcript is just text
         self.vocabulary = vocabulary
         self._tokenizer = tokenizer
-        self._style = style
+        self._style, self._word_rules = style, word_rules
         self._merged = {ids: (i,) for i, ids in enumerate(vocabulary.merges, vocabulary.turn + 1)}
         self._cache: dict[str, tuple[tuple[int, ...], int]] = {}
+        # SentencePiece opens a word with a token of its own, unless its first piece includes that.
+        self._space = tokenizer.encode("\u2581", add_special_tokens=False).ids[:1]
+
+    def first_unit(self, words: Sequence[Word]) -> int:
+        """How many of these, which no spaces part, are read as one: the most that are a token."""
+        if self._word_rules == "spaces":
+            return len(words)
+        text, size = "", 1
+        for count, word in enumerate(words[:_LONGEST_UNIT], 1):
+            ids, _ = self.spell(text := text + word.text)
+            if ids[1:] == () and ids[0] != self.vocabulary.unknown:
+                size = count
+            if not word.text[-1].isalnum():
+                break
+        return size
 
     def spell(self, text: str) -> tuple[tuple[int, ...], int]:
         """One word's token ids, never none, and the features that its spelling gives."""
@@ -78,6 +100,8 @@ class Featuriser:
             return known
         stem, mark, capital = self._parts(text)
         subwords = self._tokenizer.encode(" " + stem, add_special_tokens=False).ids
+        if self._word_rules != "spaces" and has_unspaced(stem) and subwords[:1] == self._space:
+            subwords = subwords[1:]
         ids = tuple(subwords[:_MOST_SUBWORDS]) or (self.vocabulary.unknown,)
         spelled = self._merged.get(ids, ids), MARKS.index(mark) + capital * _CAPITAL
         if len(self._cache) >= _MOST_CACHED:

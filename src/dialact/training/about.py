@@ -14,6 +14,7 @@ class Origin(NamedTuple):
 
     name: str = ""
     credits: tuple[Credit, ...] = ()
+    languages: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, settings: object) -> "Origin":

@@ -24,6 +24,7 @@ from dialact.bundle.manifest import (
 from dialact.core.errors import DialactError
 from dialact.core.files import staged
 from dialact.formats.source import Options
+from dialact.text.language import languages_in
 from dialact.training.about import shareable
 from dialact.training.architectures import ARCHITECTURES
 from dialact.training.checkpoint import Checkpoint, Progress
@@ -129,7 +130,9 @@ def export(job: Job, progress: Progress, output: Path) -> Manifest:
         scores = score(
             folder, [(dataset, dataset.tagset in cuts) for dataset in job.datasets], job.settings
         )
-        manifest = replace(manifest, scores=scores)
+        own = languages_in(c for dataset in job.datasets for c in dataset.train)
+        languages = tuple(sorted(own.union(job.origin.languages))) if own else ()
+        manifest = replace(manifest, scores=scores, languages=languages)
         write_manifest(manifest, folder)
         (folder / CARD).write_text(card(manifest), "utf-8")
         _check_replaceable(output, None)  # files may have been put there while this trained

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from dialact.core.words import Word, join_texts, split_text, squeezed
+from dialact.core.words import SENTENCE_ENDS, Word, join_texts, split_text, squeezed
 from dialact.formats.captions.speakers import Stretch, with_speakers
 from dialact.formats.markup import unescape
 from dialact.formats.rows import UNKNOWN, Row
@@ -54,7 +54,7 @@ def cue_rows(cues: list[Cue]) -> Iterator[Row]:
         speaker = UNKNOWN if every_cue and not runs_on else speaker
         if voiced and own:  # a voice ends where both its tag and its sentence do
             last = " ".join(cue.texts).rpartition("<v")[2]
-            runs_on = "</v>" not in last or not own[-1].text.rstrip().endswith((".", "?", "!"))
+            runs_on = "</v>" not in last or not own[-1].text.rstrip().endswith(SENTENCE_ENDS)
         turns: list[tuple[str, list[str]]] = []
         for opener, text in own:
             if opener is not None:
@@ -107,7 +107,7 @@ def _stretches(texts: list[str], voiced: bool) -> Iterator[Stretch]:
     lines = [_STYLE.sub("", line) for line in lines]
     # Two speakers in one cue: a dash on each line, or on one that follows a whole sentence.
     dashed = any(
-        _DASH.match(line) and (_DASH.match(above) or above.rstrip().endswith((".", "?", "!")))
+        _DASH.match(line) and (_DASH.match(above) or above.rstrip().endswith(SENTENCE_ENDS))
         for above, line in pairwise(lines)
     )
     for line in lines:

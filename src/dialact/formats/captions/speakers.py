@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dialact.core.words import squeezed
-from dialact.formats.checks.language import ENGLISH
 from dialact.formats.markup import unescape
 from dialact.formats.rows import UNKNOWN
 from dialact.formats.text.names import is_label, is_sound, looks_like_name
 from dialact.formats.text.prefixes import Prefix, find_prefix
+from dialact.text.language import ENGLISH
 
 _WEBEX = re.compile(r'\d+ "(.*)"(?: \(.*\))?')
 _ROLE = re.compile(

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from dialact.core.words import count_words
-from dialact.formats.checks.language import foreign_language
 from dialact.formats.rows import Row
 
 _CROWD = 100  # speakers in one conversation
@@ -15,19 +14,6 @@ _ANSWER = re.compile(r"\?\s+(?:Yes|Yeah|Yep|No|Nope|Sure|Uh-huh|Mm-hmm)[,.!]")
 
 
 def doubts(rows: Sequence[Row]) -> Iterator[str]:
-    step = max(1, len(rows) // _SAMPLE)
-    spread = "\n".join(
-        row.text[: _LONGEST_SAMPLE // min(len(rows), _SAMPLE)] for row in rows[::step]
-    )
-    if language := foreign_language(spread):
-        yield (
-            f"the text seems to be in {language}, not English. The bundled models know only "
-            "English, so their acts will be unreliable."
-        )
-    yield from _of_speakers(rows)
-
-
-def _of_speakers(rows: Sequence[Row]) -> Iterator[str]:
     voices = dict.fromkeys((row.conversation, row.speaker) for row in rows)
     speakers = dict.fromkeys(speaker for _, speaker in voices)
     crowd = max(Counter(conversation for conversation, _ in voices).values())

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from dialact.core.words import count_words
-from dialact.formats.checks.language import ENGLISH
 from dialact.formats.checks.order import backwards
 from dialact.formats.rows import UNKNOWN, Row
 from dialact.formats.text.dates import MONTH, undirected
 from dialact.formats.text.names import is_label, is_sound, is_when, looks_like_name
+from dialact.text.language import ENGLISH
 
 _FEWEST_TO_JUDGE = 8
 _ROWS, _LINES, _CHARACTERS = 400, 1000, 20_000  # that are judged

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import accumulate, groupby
 from operator import attrgetter
 
-from dialact.core.words import Word, split_text
+from dialact.core.words import Word, spaced_as, split_text
 from dialact.formats import limits
 from dialact.formats.rows import Row
 from dialact.formats.timing import filled, row_of
@@ -40,7 +40,10 @@ def spell_as(text: str, pieces: list[Word]) -> list[Word]:
 
     If the letters differ, the text was corrected: it wins, unless only the pieces say who spoke.
     """
+    return list(spaced_as(text, _matched(text, pieces)))
 
+
+def _matched(text: str, pieces: list[Word]) -> list[Word]:
     def letters(words: list[str]) -> list[str]:
         return [word if word.isalnum() else _NOT_A_LETTER.sub("", word) for word in words]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from dialact.core.extra import Extra
+from dialact.core.words import SENTENCE_ENDS
 from dialact.formats import limits
 from dialact.formats.checks.refusal import object_to
 from dialact.formats.labels import with_label
@@ -155,7 +156,7 @@ def _turns(
         yield turn
     if skipped and not has_head:
         problem = f"all above the first speaker is skipped, from {skipped[0][:50]!r} on."
-        sentences = [text for text in skipped if text.endswith((".", "?", "!"))]
+        sentences = [text for text in skipped if text.endswith(SENTENCE_ENDS)]
         if len(sentences) > 1 and sum(map(len, sentences)) > kept:
             object_to(f"{problem} Start every turn in the same way.", source, format)
         else:

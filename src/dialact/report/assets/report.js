@@ -17,7 +17,6 @@ const SWATCHES = 16; // eight colours, plain and then striped; rarer acts are wh
 const percent = (part, whole) => `${Math.round((100 * part) / whole)}%`;
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const speakerName = (speaker) => speaker || "Unnamed";
-const wordCount = (segment) => segment.text.split(" ").length;
 const isAct = (segment) => !segment.resumed && !segment.isNote;
 const isGuess = (segment) => !segment.checked && typeof segment.confidence === "number";
 const joined = (parts, between) => parts.map((part, index) => [index > 0 && between, part]);
@@ -138,7 +137,7 @@ class Report {
 
   heading() {
     const { id } = this.conversations[this.current];
-    const words = this.said.reduce((sum, segment) => sum + wordCount(segment), 0);
+    const words = this.said.reduce((sum, segment) => sum + segment.words, 0);
     const facts = [
       plural(this.speakers.length, "speaker"),
       plural(words, "word"),

@@ -8,6 +8,7 @@ function unpack({ speakers, rows }, index) {
     resumed: Boolean(flags & 1),
     checked: Boolean(flags & 2),
     isNote: Boolean(flags & 4),
+    words: flags >> 3,
     got_response: (response ?? null) === null ? null : response >= 0,
     response_index: response,
   };

@@ -11,7 +11,7 @@ class ReportTimeline {
     const { segments } = this.report;
     const timed = segments.every(({ start, end }) => start !== null && end !== null);
     let said = 0;
-    const spans = timed ? this.times() : segments.map((s) => [said, (said += s.isNote ? 0 : wordCount(s))]);
+    const spans = timed ? this.times() : segments.map((s) => [said, (said += s.isNote ? 0 : s.words)]);
     const first = spans.reduce((least, [start]) => Math.min(least, start), Infinity);
     const length = spans.reduce((most, [, end]) => Math.max(most, end), first) - first || 1;
     const speakers = [...new Set(segments.map(({ speaker }) => speaker))];

@@ -54,7 +54,7 @@ class SegmentEditor {
 
   async load(conversation) {
     const view = await this.backend.view(conversation);
-    this.view = { ...view, words: view.words.split(" ") };
+    this.view = { ...view, words: view.words.match(/[^ \t]+ ?/g) }; // each with its space, if it has one
   }
 
   goTo(word) {

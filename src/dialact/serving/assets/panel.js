@@ -145,8 +145,8 @@ class SegmentPanel {
   draw({ spans, words }, index, tags) {
     this.span = asSpan(spans[index]);
     const { start, stop, speaker, resumed } = this.span;
-    const gap = (at) => h("span", { class: "gap", "data-at": at, title: `Cut before ${words[at]}` });
-    const parts = words.slice(start, stop).flatMap((word, i) => [i > 0 && gap(start + i), h("wbr"), word]);
+    const gap = (at) => h("span", { class: "gap", "data-at": at, title: `Cut before ${words[at].trimEnd()}` });
+    const parts = words.slice(start, stop).flatMap((word, i) => [i > 0 && gap(start + i), h("wbr"), word.trimEnd()]);
     byId("desk-words").replaceChildren(h("span", {}, parts));
     this.caret = null;
     this.picker.offer(tags, this.span);

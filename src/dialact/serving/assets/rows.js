@@ -14,7 +14,7 @@ function settledNote(view, index, tags) {
   const part = ({ start, stop, speaker, act, checked, resumed }, i) => [
     i > 0 && " | ",
     ...(speaker === own.speaker ? [] : [h("bdi", {}, speakerName(speaker)), " "]),
-    ...(start === own.start && stop === own.stop ? [] : [h("q", {}, h("bdi", {}, view.words.slice(start, stop).join(" "))), " "]),
+    ...(start === own.start && stop === own.stop ? [] : [h("q", {}, h("bdi", {}, view.words.slice(start, stop).join("").trimEnd())), " "]),
     checked && h("b", {}, h("bdi", {}, tags.get(act)?.name ?? act)),
     resumed && " (resumed)",
   ];
@@ -102,7 +102,7 @@ class SegmentRows {
         h("bdi", {}, speakerName(speaker)),
         first === start && h("span", { class: "note" }, ` ${clock(time)}`),
       ),
-      h("span", { class: "text", dir: "auto" }, view.words.slice(start, stop).join(" ")),
+      h("span", { class: "text", dir: "auto" }, view.words.slice(start, stop).join("").trimEnd()),
       h(
         "span",
         { class: "does" },

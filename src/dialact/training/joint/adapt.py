@@ -14,6 +14,7 @@ from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.runtime.predict import ACTS, WEIGHT
 from dialact.runtime.tagger import load
+from dialact.text.language import ANY
 from dialact.text.tokens import Vocabulary
 from dialact.training.about import Origin
 from dialact.training.checks import inner_cuts
@@ -47,7 +48,7 @@ class AdaptedJob(JointJob):
         super().__init__(
             [tuple(map(_with_lone_rows_as_talks, group)) for group in groups], settings, device
         )
-        self.origin = Origin(self._name, self._base.sources)
+        self.origin = Origin(self._name, self._base.sources, self._base.languages)
         self.guides = [
             own._replace(segmenter=self._segmenter(group[0]))
             for own, group in zip(self.guides, groups, strict=True)
@@ -130,7 +131,7 @@ class AdaptedJob(JointJob):
         """The base's boundaries, where the data has too few inside turns to learn from."""
 
         def cut(conversation: Conversation) -> Conversation:
-            bound = replace(conversation, rows_bind=True)
+            bound = replace(conversation, rows_bind=True, language=ANY)
             return self._tagger.tag(
                 bound, tagset=self._nearest(dataset.tagset), ignore_checked=True
             )

@@ -13,6 +13,7 @@ from dialact.text import conditions
 from dialact.text.altered import ALTERED
 from dialact.text.coding import given_pieces
 from dialact.text.tokens import Featuriser
+from dialact.text.units import in_units
 from dialact.text.windows import FRAME, stretches, window
 from dialact.training.data import Group
 from dialact.training.joint.codings import LEARNING
@@ -44,6 +45,7 @@ def epoch_batches(
             # Golden-ratio steps spread the forms evenly over conversations and over epochs.
             lower = (place + epoch) * _GOLDEN % 1 >= 1 - settings.lower
             versions = _in_a_form(versions, lower, own, settings, chance)
+            versions = tuple(in_units(version, featuriser.first_unit) for version in versions)
             if versions[0].words:
                 wanted = targets(group, versions, own.segmenter)
                 examples += _examples(number, versions[0], wanted, featuriser, settings, chance)

@@ -9,6 +9,7 @@ from dialact.core.tagsets import UNCHECKED
 from dialact.metrics.counts import is_right
 from dialact.runtime.predict import Predictor, pool
 from dialact.text.coding import cut, given_pieces
+from dialact.text.units import in_units
 from dialact.training.data import Dataset, first_words
 from dialact.training.settings import JointSettings
 
@@ -27,7 +28,8 @@ def temperature(predictor: Predictor, references: Sequence[Conversation], given:
     The segments are the predictor's own, unless `given`. `metrics.counts` says what is right.
     """
     acts, logits, right = list(predictor.acts.names), [], []
-    for reference in references:
+    for whole in references:
+        reference = in_units(whole, predictor.featuriser.first_unit)
         if not (words := reference.words):
             continue
         pieces = given_pieces(reference)
