@@ -64,7 +64,7 @@ def test_files_are_given_back_and_none_takes_anothers_place(tag):
     for name in ("call.txt", "call.json.txt", "other.txt", "call.wav", ".hidden.txt", "~$a.docx"):
         write(f"in/{name}")
     result = tag()
-    assert result.status == 0 and ".wav (1)" in result.err
+    assert result.status == 0 and "share their name with another file (1)" in result.err
     names = "call.json.jsonl call.json.txt.jsonl call.txt.jsonl call.vtt other.jsonl"
     assert results("out") == names.split()
 
@@ -159,8 +159,8 @@ def test_a_folder_of_other_transcripts_is_not_written_to(tag):
 
 
 def test_runs_that_are_refused(cli, tag):
-    write("in/a.wav")
-    tag().assert_refused("no transcripts", ".wav")
+    write("in/a.png")
+    tag().assert_refused("no transcripts", ".png")
     write("in/a.txt")
     cli("tag", "in").assert_refused("-o FOLDER")
     cli("tag", "in", "-o", "all.csv").assert_refused("-o FOLDER")

@@ -135,7 +135,7 @@ REAL = {
     "assemblyai.json": (60, 1), "aws-channels.json": (344, 2), "aws-speakers.json": (354, 3),
     "calls.ctm": (1724, 2), "calls.stm": (1788, 4), "chat-messages.jsonl": (27, 2),
     "consultation-doctor.TextGrid": (927, 1), "consultation-patient.TextGrid": (486, 1),
-    "deepgram.json": (226, 3), "elan.eaf": (28, 1), "podcast.srt": (5287, 5), "revai.json": (16, 2),
+    "deepgram.json": (226, 3), "elan.eaf": (43, 1), "podcast.srt": (5287, 5), "revai.json": (16, 2),
     "short-newlines.TextGrid": (4, 1), "talkbank-overlap.cha": (36, 2), "talkbank.cha": (81, 1),
     "teams-pasted.txt": (22, 2), "teams.docx": (62, 2), "teams.vtt": (64, 3),
     "unclosed-voice-tags.vtt": (90, 2), "utf16.TextGrid": (10, 1),

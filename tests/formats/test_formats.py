@@ -140,8 +140,9 @@ def test_what_is_written_reads_back(read, name, write, rows):
     assert read(name, stream.getvalue()) == conversation
 
 
-@given(turns)
+@given(turns.filter(lambda rows: all(text.isprintable() for _, text in rows)))
 def test_speaker_text_reads_back(read, rows):
+    rows = [*rows, rows[0]]  # many names of which none comes back are refused
     assert pairs(read("a.txt", "".join(f"{who}: {text}\n" for who, text in rows))) == rows
 
 

@@ -135,3 +135,11 @@ def test_a_copy_keeps_the_names_and_groups_of_a_rows_segments(read):
     )
     found = [(s.act_name, s.act_group) for s in read("a.csv", text)]
     assert found == [("Hi", "social"), ("Ask", "question")]
+
+
+def test_damage_far_into_our_own_records_is_found_on_its_line(read):
+    [record] = Conversation.from_turns([("A", "A café. " * 50)]).records()
+    line = json.dumps(record, ensure_ascii=False).encode() + b"\n"
+    assert len(read("a.jsonl", line * 3000)) == 3000
+    with pytest.raises(dialact.DialactError, match="line 2901: the byte 0xff"):
+        read("a.jsonl", line * 2900 + line.replace(b"A c", b"\xff", 1) + line * 99)

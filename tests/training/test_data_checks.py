@@ -66,7 +66,7 @@ def test_one_head_is_not_trained_on_two_tag_sets(data, stated):
     def mixed(number, _):
         first = number < 180
         if stated:
-            return {"tagset": "mine" if first else "yours"}
+            return {"tagset": "mine" if first else "yours", "tagged_with": "model"}
         return {"act": ("qy sd b" if first else "request thanks yes").split()[number % 3]}
 
     for split in ("train", "val"):

@@ -169,7 +169,7 @@ def test_padding_does_not_change_the_loss(train):
         ([], "epoch = 3", "unknown setting 'epoch'"),
         ([], 'lower = "yes"', "lower is 'yes'"),
         ([], "lower =", "not valid TOML"),
-        ([], 'data = ["swda"]', "lists of folder names"),
+        ([], 'data = ["swda"]', "as in data = [["),
         ([], 'data = [["gone"]]', "train.jsonl and val.jsonl"),
     ],
 )

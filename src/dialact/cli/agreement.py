@@ -106,7 +106,7 @@ def _conversations(name: str, reading: "Options") -> dict[str, Conversation]:
     ids: set[str] = set()
 
     def each(path: str) -> Iterator[Conversation]:
-        for conversation in each_labelled(path, reading, partly=True, word_times=False):
+        for conversation in each_labelled(path, reading, partly=True, lean=True):
             if conversation.id in ids:
                 raise DialactError(
                     f"{path}: another file in {name} also has a conversation "

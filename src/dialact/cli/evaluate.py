@@ -42,9 +42,8 @@ def run(options: Namespace) -> None:
     field = "checked_sample" if options.sample else "checked" * options.checked
     references = read_reference(options.reference, inputs.reading(options), field)
     reading = reading_for(options.prediction, options.reference, inputs.reading(options))
-    prediction = open_transcript(options.prediction, reading, labelled=True, word_times=False)
-    predictions, name = spelled_as(references, for_scoring(prediction)), prediction.name
-    del prediction
+    prediction = open_transcript(options.prediction, reading, labelled=True, lean=True)
+    predictions, name = spelled_as(references, for_scoring(prediction.drain())), prediction.name
     protocol = Protocol(
         options.decoder == "paper", options.count_turns, options.bootstrap, options.seed
     )

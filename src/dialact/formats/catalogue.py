@@ -117,6 +117,8 @@ def detect(source: Source) -> str:
         return named
     if source.path and source.path.is_dir():
         return "convokit"
+    if source.is_our_lines:
+        return "json"
     by_name = format_of_suffix(source.name.suffix)
     if by_name == "recording" or (by_name in (None, "text") and _SOUND.match(source.data)):
         return "recording"

@@ -19,20 +19,20 @@ _ASCII = bytes(range(128))
 _CONTROLS = b"\x07\x15\x1b"  # CHAT's bullets and terminals' codes, which would make it seem binary
 
 
-def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+def decode(data: bytes, encoding: str | None, lines_before: int = 0) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     name = encoding or _detected(data)
     try:
         text = data.decode(name)
     except UnicodeDecodeError as error:
         raise RowError(
-            data.count(b"\n", 0, error.start) + 1,
+            lines_before + data.count(b"\n", 0, error.start) + 1,
             f"the byte 0x{data[error.start]:02x} is not {name.upper()}, so the file is damaged "
             "or mixes encodings. Mend that place, or name another encoding with --encoding.",
         ) from None
     if not encoding and name.endswith("1252") and (odd := _GARBLED.search(text)):
         raise RowError(
-            text.count("\n", 0, odd.start()) + 1,
+            lines_before + text.count("\n", 0, odd.start()) + 1,
             f"it is not UTF-8, and as {name} it has {odd[0]!r}. Name its encoding with --encoding, "
             "such as windows-1250 or mac-roman.",
         )

@@ -146,7 +146,7 @@ def parse_row(line: int, record: Mapping[str, object]) -> Row:
     resumed = _TRUTH.get(str(record.get("resumed") or "").strip().lower())
     if resumed is None:
         raise RowError(line, f'"resumed" is {record["resumed"]!r:.40}, but must be true or false')
-    group, doubt = _name(line, record, "act_group").lower(), None
+    group, doubt = sys.intern(_name(line, record, "act_group").lower()), None
     if group not in _MISSING and group not in GROUPS:
         doubt = f"the act group {group!r:.40} was left out. The groups are {', '.join(GROUPS)}."
     return Row(

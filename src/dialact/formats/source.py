@@ -26,6 +26,7 @@ _LARGEST_IF_LIFTED = 512 * 2**20
 LINE = re.compile(r".*\n|.+")
 _OWN_RECORD = re.compile(rb'\{"conversation": ?".*"act_name": ?.*"resumed": ?(?:true|false)')
 _OWN_HEADER = re.compile("[,\t]".join(FIELDS[:-1]).encode())
+_BLOCK = 2**20  # bytes
 _EMPTY = "it is empty. Give a transcript with at least one turn."
 
 # Writes the user's own file, with the acts of its rows added, to a path.
@@ -87,7 +88,7 @@ class Source:
     doubts: list[str] = field(default_factory=list)
     upload: Upload | None = None
     aside: list[Aside] = field(default_factory=list)
-    word_times: bool = True  # of records. Scoring needs none, and they take most of the memory.
+    lean: bool = False  # of records, keep only what scoring needs
     threads: int | None = None  # for a recording, where others are at work too
     plain_utf8: bool = field(default=True, init=False)  # known once `text` has been read
 
@@ -104,6 +105,13 @@ class Source:
     @property
     def is_ours(self) -> bool:
         return bool(_OWN_RECORD.match(self._top))
+
+    @cached_property
+    def is_our_lines(self) -> bool:
+        """Whether it is JSON Lines that dialact wrote, and within the limit."""
+        if not (self.path and self.path.suffix == ".jsonl" and self.is_ours):
+            return False
+        return self.path.stat().st_size <= _LARGEST_IF_LIFTED
 
     @cached_property
     def _top(self) -> bytes:
@@ -146,15 +154,29 @@ class Source:
     @cached_property
     def text(self) -> str:
         """The content, with every line ending in a line feed alone."""
-        text, encoding = decode(self.data, self.options.encoding)
-        if not text or text.isspace():
+        if not (text := self._decoded(self.data)) or text.isspace():
             raise DialactError(_EMPTY)
-        self.plain_utf8 = encoding in ("ascii", "utf-8") and not self.data.startswith(BOM_UTF8)
+        del self.data  # nothing needs the bytes again
+        return text
+
+    def each_line(self) -> Iterator[str]:
+        """A file of our own records is never in memory as a whole."""
+        if not (self.path and self.is_our_lines):
+            yield from (match[0] for match in LINE.finditer(self.text))
+            return
+        with self.path.open("rb") as file:
+            done = 0
+            while block := file.readlines(_BLOCK):
+                yield from LINE.findall(self._decoded(b"".join(block), done))
+                done += len(block)
+
+    def _decoded(self, data: bytes, lines_before: int = 0) -> str:
+        text, encoding = decode(data, self.options.encoding, lines_before)
+        self.plain_utf8 = encoding in ("ascii", "utf-8") and not data.startswith(BOM_UTF8)
         if not (self.options.encoding or encoding.startswith(("ascii", "utf"))):
             self.doubts.append(
                 f"it was read as {encoding}. If letters look wrong, give --encoding."
             )
-        del self.data  # nothing needs the bytes again
         limits.DECODED.check(sys.getsizeof(text))
         return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -82,6 +82,14 @@ class Transcript:
     def __iter__(self) -> Iterator[Conversation]:
         return map(self.conversation, self.groups)
 
+    def drain(self) -> Iterator[Conversation]:
+        """As iterating, but each conversation's rows are let go, and the transcript ends empty."""
+        groups = self.groups
+        self.rows.clear()
+        for id in groups:
+            yield self.conversation(id)
+            groups[id] = []
+
     def conversation(self, id: str) -> Conversation:
         with _no_collection():
             conversation = conversation_of(id, rows := self.groups[id], self.rows_bind)
@@ -163,11 +171,11 @@ def open_transcript(
     options: Options | None = None,
     *,
     labelled: bool = False,
-    word_times: bool = True,
+    lean: bool = False,
 ) -> Transcript:
     """Read a file, or standard input for `-`. With `labelled`, every word must have an act."""
     piped = path == STDIN
-    source = Source(None if piped else Path(path), options or Options(), word_times=word_times)
+    source = Source(None if piped else Path(path), options or Options(), lean=lean)
     transcript = parse_transcript(source, "standard input" if piped else os.fspath(path))
     if labelled:
         check_labelled(transcript)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -86,6 +87,7 @@ def agreement(
 
 def _stretches(first: Conversation, second: Conversation) -> Iterator[Tally]:
     """A tally for each stretch between boundaries that both have, if both judged some of it."""
+    first, second = replace(first), replace(second)  # copies, whose lists of words do not pile up
     check_words(first, second, ("the first", "the second"), "Both must code the same text.")
     acts = [[s.act or UNCHECKED for s in c for _ in s.words] for c in (first, second)]
     cuts = [{stop for _, stop in spans(c)} for c in (first, second)]

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -33,7 +33,8 @@ def evaluate(
     """The object that `dialact evaluate --json` prints."""
     counts = []
     hashed, partly = hashlib.sha256(), False
-    for reference, prediction in paired(list(references), list(predictions)):
+    for pair in paired(list(references), list(predictions)):
+        reference, prediction = map(replace, pair)  # copies, whose lists of words do not pile up
         check_words(reference, prediction)
         acts = {segment.act for segment in reference}
         partly |= UNCHECKED in acts

@@ -55,7 +55,7 @@ def read_labels(path: Path | str, reading: Options | None) -> list[Conversation]
 
 
 def each_labelled(
-    path: Path | str, reading: Options | None, partly: bool = False, word_times: bool = True
+    path: Path | str, reading: Options | None, partly: bool = False, lean: bool = False
 ) -> Iterator[Conversation]:
     """A workspace's or a file's checked acts, or all the acts of a file that does not say.
 
@@ -68,15 +68,15 @@ def each_labelled(
                 warn(doubt)
             yield from map(only_checked, results)
         return
-    transcript = open_transcript(path, reading, word_times=word_times)
+    transcript = open_transcript(path, reading, lean=lean)
     if says_what_is_checked(transcript):
         _check_marks(transcript)
-        yield from map(only_checked, transcript)
+        yield from map(only_checked, transcript.drain())
     elif partly and transcript.acts:
-        yield from (only(conversation, lambda segment: segment.act) for conversation in transcript)
+        yield from (only(talk, lambda segment: segment.act) for talk in transcript.drain())
     else:
         check_labelled(transcript)
-        yield from transcript
+        yield from transcript.drain()
 
 
 def for_scoring(conversations: Iterable[Conversation]) -> list[Conversation]:
@@ -92,7 +92,7 @@ def for_scoring(conversations: Iterable[Conversation]) -> list[Conversation]:
 
 def read_reference(path: str, reading: Options | None, field: str = "") -> list[Conversation]:
     """With `field`, only the segments in which that is true are labels. There must be some."""
-    found = each_labelled(path, reading, word_times=False)
+    found = each_labelled(path, reading, lean=True)
     if field:
         found = (only(c, lambda segment: is_true(segment.extra.get(field))) for c in found)
     if has_labels(references := for_scoring(found)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from dialact.core.errors import DialactError
 from dialact.core.extra import Extra, as_text
 from dialact.formats import jsonl, limits
 from dialact.formats.rows import Row, RowError, other_keys, parse_row
-from dialact.formats.source import LINE, Document, Source
+from dialact.formats.source import Document, Source
 from dialact.formats.structured import paths, recognisers
 from dialact.formats.structured.messages import (
     is_empty_chat,
@@ -34,6 +35,7 @@ _WRITERS = (
     "user_name",
     "username",
 )
+_MARKS = "checked", "checked_sample"
 _PEEKED = 20  # lines
 _OF_EACH = [shape for shape in SHAPES if shape.items == EACH]
 
@@ -68,11 +70,11 @@ def read(source: Source) -> Document:
 
 
 def _is_lines(source: Source) -> bool:
-    return _WHOLE_LINE_THEN_MORE.match(source.text) is not None
+    return source.is_our_lines or _WHOLE_LINE_THEN_MORE.match(source.text) is not None
 
 
 def _lines(source: Source) -> Iterator[tuple[int, Any]]:
-    return jsonl.values(match[0] for match in LINE.finditer(source.text))
+    return jsonl.values(source.each_line())
 
 
 def _whole(source: Source) -> Any:
@@ -117,10 +119,22 @@ def _known(source: Source) -> Document:
     return Document(rows, rows_bind=any(layouts.values()), layout=", ".join(layouts))
 
 
+def _lean(row: Row) -> Row:
+    marks = {key: row.extra[key] for key in _MARKS if key in row.extra}
+    shared = all(type(mark) is bool for mark in marks.values())
+    extra = _shared(tuple(marks.items())) if shared else Extra(marks)
+    return row._replace(start=None, end=None, extra=extra)
+
+
+@cache
+def _shared(marks: tuple[tuple[str, bool], ...]) -> Extra:
+    return Extra(marks)
+
+
 def _read_value(line: int, value: Any, source: Source, several: bool) -> _Found:
     if isinstance(value, dict) and "speaker" in value and "text" in value:
-        row = record_row(line, value, times=source.word_times)
-        return _Found("Segment records", [row], whole=False)
+        row = record_row(line, value, times=not source.lean)
+        return _Found("Segment records", [_lean(row) if source.lean else row], whole=False)
     if is_message(value):
         return _Found("Chat messages", [message_row(line, value, source)], True, whole=False)
     if (messages := messages_of(value)) is not None and not _is_exported(value):

@@ -172,7 +172,7 @@ def rows(records: Iterable[Record], header: Header, source: Source) -> Iterator[
             raise
         if header.in_milliseconds:
             row = in_seconds(row, header.in_milliseconds)
-        row = with_stated(row, extra, source.word_times)
+        row = with_stated(row, extra, not source.lean)
         if not row.text:
             source.set_aside(line, "no words", " | ".join(filter(None, cells)))
         yield _with_each_check(_described(with_label(row, row.act), groups)) if row.act else row
