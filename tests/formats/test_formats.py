@@ -142,7 +142,7 @@ def test_what_is_written_reads_back(read, name, write, rows):
 
 @given(turns.filter(lambda rows: all(text.isprintable() for _, text in rows)))
 def test_speaker_text_reads_back(read, rows):
-    rows = [*rows, rows[0]]  # many names of which none comes back are refused
+    rows = [*rows, (rows[0][0], "so")]  # it takes a name that comes back, and some letters
     assert pairs(read("a.txt", "".join(f"{who}: {text}\n" for who, text in rows))) == rows
 
 
