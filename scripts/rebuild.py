@@ -21,6 +21,7 @@ from dialact.bundle.bundled import BUNDLED, bundled_folder
 from dialact.bundle.manifest import open_model, write_manifest
 from dialact.core.files import staged
 from dialact.corpora.catalogue import CORPORA
+from dialact.corpora.multilingual.parts import LANGUAGES
 from dialact.corpora.prepare import ABOUT
 from dialact.training.architectures import read_toml, resolve
 
@@ -55,6 +56,13 @@ def prepare_general(archives: Path | None) -> None:
     prepare("general", "data/general", archives, "--unlabelled")
 
 
+def prepare_multilingual(archives: Path | None) -> None:
+    prepare("multilingual", "data/multilingual", archives, "--unlabelled")
+    recipe = read_toml(ROOT / "recipes" / "multilingual" / "multilingual.toml")
+    if not Path(pieces := recipe["pieces"]).exists():
+        python(ROOT / "scripts" / "choose_pieces.py", recipe["base"], pieces, "en", *LANGUAGES)
+
+
 def prepare_swda(archives: Path | None) -> None:
     for tagset, corpus in SWDA_HEADS.items():
         prepare(
@@ -68,6 +76,13 @@ def measure_general(model: Path, archives: Path | None) -> None:
     python("-m", "benchmarks.accuracy.people", *given, "--corpora", "forms", *card)
     python("-m", "benchmarks.accuracy.general", "data/general", *card)
     python("-m", "benchmarks.accuracy.leave_one_out", "data/general", "folds", *card)
+
+
+def measure_multilingual(model: Path, archives: Path | None) -> None:
+    if not archives:
+        sys.exit("give --archives, with MIAM.zip and XDailyDialog.zip, to measure the model")
+    card = "--model", model, "--card"
+    python("-m", "benchmarks.accuracy.languages", "data/multilingual", archives, *card)
 
 
 def measure_swda(model: Path, archives: Path | None) -> None:
@@ -93,6 +108,9 @@ BUILDS = {
     ),
     "swda": Build(
         prepare_swda, "data", ("first-stage", "second-stage", "teacher", "student"), measure_swda
+    ),
+    "multilingual": Build(
+        prepare_multilingual, "data/multilingual/sources", ("multilingual",), measure_multilingual
     ),
 }
 BUILDS["general-next"] = BUILDS["general"]  # a candidate, which is not bundled

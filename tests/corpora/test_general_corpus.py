@@ -44,7 +44,7 @@ def test_no_recording_is_both_trained_on_and_held_out():
 
 
 def test_the_written_conversations_parse_and_use_every_act():
-    written = [c for part in labels.WRITTEN_PARTS for c in read_written(part)]
+    written = [c for part in labels.WRITTEN_PARTS for c in read_written(labels.FOLDER / part)]
     assert len({c.id for c in written}) == len(written)
     assert {s.act for c in written for s in c} == set(ACTS.values())
 

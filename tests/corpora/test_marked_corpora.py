@@ -7,6 +7,8 @@ import pytest
 from dialact import DialactError
 from dialact.corpora.general import labels
 from dialact.corpora.links.marks import FOLDER, Mark, read_marks, read_written
+from dialact.corpora.multilingual.parts import LANGUAGES, splits_of
+from dialact.text.language import language_of
 
 
 def test_inline_marks_become_offsets(tmp_path):
@@ -30,9 +32,10 @@ def test_every_mark_is_of_a_labelled_conversation_or_a_written_one():
         assert {own[:3] for own in read_marks(path.stem)} <= known
 
 
-def test_each_language_has_its_segments():
-    sizes = Counter()
-    for conversation in labels.read_written("../multilingual/written"):
-        sizes[conversation.id.split("-")[1]] += len(conversation)
-    assert sizes.keys() == {"de", "es", "fr", "it", "ja", "nl", "pt", "ru", "zh"}
-    assert min(sizes.values()) >= 4000
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_language_has_its_segments_and_holds_out_only_native_talk(language):
+    splits = splits_of(language)
+    assert sum(len(talk) for own in splits.values() for talk in own) >= 4000
+    for held_out in splits["val"], splits["test"]:
+        assert held_out and all("native" in talk.id for talk in held_out)
+        assert {language_of(talk) for talk in held_out} == {language}

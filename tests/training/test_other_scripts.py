@@ -5,9 +5,17 @@ from pathlib import Path
 
 import toy
 from reviewing import write_records
+from tokenizers import Tokenizer, models, pre_tokenizers
+from transformers import AutoModel
 
 import dialact
 from dialact.bundle.manifest import read_manifest
+from dialact.core.words import split_words
+from dialact.text.normalise import Style
+from dialact.text.tokens import Featuriser, Vocabulary
+from dialact.text.units import units
+from dialact.training.joint.model import word_table
+from dialact.training.joint.pieces import keep_pieces
 
 THINGS = "茶", "雨", "书"
 
@@ -36,3 +44,24 @@ def test_it_learns_to_cut_inside_a_turn_and_lists_its_language(cli, monkeypatch)
     assert [(s.text, s.act) for s in (*live.add(*turn), *live.close())] == wanted
     refusal = cli("tag", "--model", "model", stdin="A: How are you?\nB: I am fine.\n")
     refusal.assert_refused("in English", "only Chinese")
+
+
+def test_a_cut_vocabulary_keeps_its_rows_and_reads_its_pieces_whole(tmp_path):
+    pieces = ["<s>", "<unk>", "▁", "ま", "し", "た", "ました", "▁the", "t", "h", "e", "雨"]
+    tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=1))
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
+    )
+    tokenizer.add_special_tokens([*pieces[:2], "<mask>"])
+    encoder = AutoModel.from_pretrained(toy.write_base(tmp_path))
+    before = word_table(encoder).detach().clone()
+    (tmp_path / "pieces.txt").write_text("\n".join(pieces[2:7] + pieces[8:11]))
+
+    cut = keep_pieces(encoder, tokenizer, tmp_path / "pieces.txt")
+    assert cut.encode("the 雨").tokens[:4] == ["▁", "t", "h", "e"]
+    assert cut.encode("雨").ids[-1] == 1 and cut.get_vocab_size() == len(word_table(encoder)) == 10
+    assert word_table(encoder)[cut.token_to_id("t")].equal(before[pieces.index("t")])
+    featuriser = Featuriser(cut, Vocabulary(0, 0, 1, 10), Style())
+    read = units(split_words("しました。また", "A"), featuriser.first_unit)
+    assert [word.text for word in read] == ["し", "ました。", "ま", "た"]
+    assert featuriser.spell("ました。")[0] == (cut.token_to_id("ました"),)

@@ -37,6 +37,8 @@ class Credit:
 _ENCODERS = {
     "sentence-transformers/all-MiniLM-L6-v2": "Apache-2.0",
     "sentence-transformers/all-MiniLM-L12-v2": "Apache-2.0",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Apache-2.0",
+    "FacebookAI/xlm-roberta-base": "MIT",
     "google-bert/bert-base-uncased": "Apache-2.0",
     "google-bert/bert-base-cased": "Apache-2.0",
     "distilbert/distilroberta-base": "Apache-2.0",

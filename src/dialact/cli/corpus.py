@@ -13,6 +13,7 @@ from dialact.report.terminal import write_table
 from dialact.text.altered import ALTERED
 from dialact.text.conditions import FORMS
 
+_OWN = "general", "multilingual"  # the second has all of the first
 _FORMS = FORMS | {name: partial(alter, seed=0) for name, alter in ALTERED.items()}
 
 
@@ -26,7 +27,9 @@ def configure(parser: ArgumentParser) -> None:
 
     text = "Prepare a labelled corpus as train.jsonl, val.jsonl and test.jsonl."
     add = add_action(actions, "prepare", text).add_argument
-    add("name", metavar="NAME", help="swda, swda-duran, mrda, maptask, ami or general")
+    add(
+        "name", metavar="NAME", help="swda, swda-duran, mrda, maptask, ami, general or multilingual"
+    )
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write")
     add(
         "--from",
@@ -34,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
         type=Path,
         metavar="PATH",
         help="the publisher's zip, or its unpacked folder; for general, a folder that holds its "
-        "seven; default: download",
+        "publishers'; default: download",
     )
     add(
         "--unlabelled",
@@ -103,11 +106,12 @@ def _prepare(options: Namespace) -> None:
     from dialact.corpora.catalogue import CORPORA
     from dialact.corpora.download import fetch
     from dialact.corpora.general.prepare import CREDITS, find_archives, prepare_general
+    from dialact.corpora.multilingual.parts import LANGUAGES
     from dialact.corpora.prepare import prepare
 
     name, folder, form = options.name, options.output, _FORMS[options.text]
-    if (corpus := CORPORA.get(name)) is None and name != "general":
-        raise DialactError(f"unknown corpus {name!r}. Choose from {', '.join(CORPORA)}, general.")
+    if (corpus := CORPORA.get(name)) is None and name not in _OWN:
+        raise DialactError(f"unknown corpus {name!r}. Choose from {', '.join([*CORPORA, *_OWN])}.")
     tagsets = corpus.tagsets if corpus else ("general",)
     if (tagset := options.tagset or tagsets[0]) not in tagsets:
         raise DialactError(
@@ -126,7 +130,8 @@ def _prepare(options: Namespace) -> None:
             corpus, tagset, archive, folder, form, options.any_edition, options.overwrite
         )
     else:
-        sizes = prepare_general(archives, folder, form, options.unlabelled, options.overwrite)
+        how = options.unlabelled, options.overwrite, LANGUAGES if name == "multilingual" else ()
+        sizes = prepare_general(archives, folder, form, *how)
     rows = (
         (str(folder / f"{split}.jsonl"), f"{conversations:,}", f"{segments:,}")
         for split, (conversations, segments) in sizes.items()

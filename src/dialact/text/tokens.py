@@ -21,7 +21,8 @@ _CAPITAL, _BOUNDARY, SPEAKER_STEP = (int(step) for step in np.cumprod(FEATURE_SI
 SPEAKER_SLOTS = FEATURE_SIZES[-1]
 
 _MOST_SUBWORDS = 8
-_LONGEST_UNIT = 6  # words
+_LONGEST_UNIT = 8  # words
+_IN_NO_PIECE = "\ue000"
 _MOST_CACHED = 100_000
 
 
@@ -79,7 +80,7 @@ class Featuriser:
         self._merged = {ids: (i,) for i, ids in enumerate(vocabulary.merges, vocabulary.turn + 1)}
         self._cache: dict[str, tuple[tuple[int, ...], int]] = {}
         # SentencePiece opens a word with a token of its own, unless its first piece includes that.
-        self._space = tokenizer.encode("\u2581", add_special_tokens=False).ids[:1]
+        self._space = tokenizer.encode(f" {_IN_NO_PIECE}", add_special_tokens=False).ids[:-1]
 
     def first_unit(self, words: Sequence[Word]) -> int:
         """How many of these, which no spaces part, are read as one: the most that are a token."""

@@ -15,6 +15,9 @@ _CACHES = ("use_cache", "use_mems_eval", "use_mems_train")
 # The commits with which dialact's figures were measured. Any other base is taken at its latest.
 REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+    ),
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
     "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",

@@ -103,7 +103,7 @@ def fit_job(job: Job, checkpoint: Path) -> Progress:
 
 def export(job: Job, progress: Progress, output: Path) -> Manifest:
     settings = asdict(job.settings)
-    for key in settings.keys() & {"base", "vectors", "teacher"}:
+    for key in settings.keys() & {"base", "vectors", "teacher", "pieces"}:
         settings[key] = shareable(settings[key])
     training = {
         "settings": settings,

@@ -124,6 +124,8 @@ class TransformerSettings(JointSettings):
     revision: str = ""  # of the base on the hub
     pretrained: bool = True
     whole_words: Annotated[int, Meta(ge=0, le=100_000)] = 500
+    pieces: str = ""  # a file that lists those of the base's vocabulary to keep
+    freeze: Literal["nothing", "embeddings"] = "nothing"
 
 
 @dataclass(frozen=True)

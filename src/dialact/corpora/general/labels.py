@@ -64,13 +64,13 @@ def read_labels(name: str) -> list[Labels]:
     return [Labels(**json.loads(line)) for line in lines]
 
 
-def read_written(part: str) -> Iterator[Conversation]:
+def read_written(folder: Path, names: str = "*") -> Iterator[Conversation]:
     """After `# ID`, a line is a turn: `Speaker: Yes, |ye it came today. |st`."""
-    for path in sorted((FOLDER / part).glob("*.txt")):
+    for path in sorted(folder.glob(f"{names}.txt")):
         for block in f"\n{path.read_text('utf-8')}".split("\n# ")[1:]:
             name, *lines = filter(None, block.split("\n"))
             segments = (segment for line in lines for segment in _turn(line, path))
-            yield Conversation(f"written-{name}", tuple(segments))
+            yield Conversation(f"written-{name.partition(' from ')[0]}", tuple(segments))
 
 
 def _turn(line: str, path: Path) -> list[Segment]:

@@ -9,9 +9,10 @@ from dialact.core.errors import DialactError
 from dialact.corpora.catalogue import SPLITS
 from dialact.corpora.download import fetch
 from dialact.corpora.general.join import MORE, Text
-from dialact.corpora.general.labels import WRITTEN_PARTS, read_labels, read_written
+from dialact.corpora.general.labels import FOLDER, WRITTEN_PARTS, read_labels, read_written
 from dialact.corpora.general.people import CODED, PEOPLE, read_coded
 from dialact.corpora.general.publishers import PUBLISHERS
+from dialact.corpora.multilingual.parts import splits_of
 from dialact.corpora.prepare import UNLABELLED, write_corpus
 from dialact.formats.replacing import Outputs
 
@@ -52,6 +53,7 @@ def prepare_general(
     form: Callable[[Conversation], Conversation],
     unlabelled: bool,
     overwrite: bool = False,
+    languages: Iterable[str] = (),
 ) -> dict[str, tuple[int, int]]:
     """Return each split's numbers of conversations and segments."""
     parts: dict[str, tuple[Splits, tuple[Credit, ...]]] = {}
@@ -64,7 +66,9 @@ def prepare_general(
         if unlabelled:
             parts.setdefault(name, ({}, (text.publisher.credit,)))
             parts[name][0][UNLABELLED] = text.unlabelled()
-    parts |= {part: ({"train": list(read_written(part))}, (WRITTEN,)) for part in WRITTEN_PARTS}
+    for part in WRITTEN_PARTS:
+        parts[part] = {"train": list(read_written(FOLDER / part))}, (WRITTEN,)
+    parts |= {language: ({**splits_of(language)}, (WRITTEN,)) for language in languages}
     whole = {s: [c for splits, _ in parts.values() for c in splits.get(s, ())] for s in SPLITS}
     for name in CODED.keys() & archives.keys():
         coded = list(read_coded(name, archives[name]))

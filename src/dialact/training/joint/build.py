@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -15,6 +16,7 @@ from dialact.training.joint.bigru import Bigru
 from dialact.training.joint.codings import LEARNING
 from dialact.training.joint.longformer import FAMILIES, Longformer
 from dialact.training.joint.model import JointModel, word_table
+from dialact.training.joint.pieces import keep_pieces
 from dialact.training.pretrained import load_pretrained
 from dialact.training.settings import (
     BigruSettings,
@@ -74,9 +76,11 @@ def _transformer(
         ids = (getattr(wrapper, f"{role}_token_id") for role in roles)
         return next((int(i) for i in ids if i is not None), 0)
 
-    turn = max(len(wrapper), len(word_table(encoder)))
-    vocabulary = Vocabulary(special("cls", "bos"), special("sep", "eos"), special("unk"), turn)
     tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
+    if settings.pieces:
+        tokenizer = keep_pieces(encoder, tokenizer, Path(settings.pieces))
+    turn = max(tokenizer.get_vocab_size(), len(word_table(encoder)))
+    vocabulary = Vocabulary(special("cls", "bos"), special("sep", "eos"), special("unk"), turn)
     spell = CODINGS[settings.coding].featuriser(tokenizer, vocabulary, Style()).spell
     uses: Counter[tuple[int, ...]] = Counter()
     for word, times in words.items():
@@ -92,6 +96,7 @@ def _transformer(
         table[vocabulary.turn] = table[vocabulary.last]
         for row, ids in enumerate(merges, vocabulary.turn + 1):
             table[row] = table[list(ids)].sum(dim=0) / len(ids) ** 0.75
+    table.requires_grad_(settings.freeze == "nothing")
     if isinstance(settings, LongformerSettings):
         encoder = Longformer(encoder, settings.window, settings.attention_span)
     return encoder, tokenizer, vocabulary

@@ -1,0 +1,1 @@
+"""Conversations in other languages, with the `general` tag set."""
