@@ -69,13 +69,14 @@ def summarise(
     model: Choice = None,
     tagset: str | None = None,
     keep_segments: bool = False,
+    language: str | None = None,
 ) -> Records:
     """The rows of `dialact summary`, or of it with `--measures` or `--transitions`.
 
     >>> [(row["speaker"], row["questions"]) for row in dialact.summarise(call, "measures")]
     [('Customer', 2), ('Agent', 0)]
     """
-    items = _read(inputs, Tagging(model, tagset, keep_segments), metadata)
+    items = _read(inputs, Tagging(model, tagset, keep_segments, language), metadata)
     return speaker_table(items, table, _columns(metadata, where)).records()
 
 
@@ -91,6 +92,7 @@ def compare(
     model: Choice = None,
     tagset: str | None = None,
     keep_segments: bool = False,
+    language: str | None = None,
 ) -> Records:
     """The rows of `dialact summary --by`.
 
@@ -100,7 +102,7 @@ def compare(
     """
     sample = None if checked is None else list(_each(checked))
     comparison = _comparison(by, _columns(metadata, where), sample, outcome, per)
-    items = _read(inputs, Tagging(model, tagset, keep_segments), metadata, sample)
+    items = _read(inputs, Tagging(model, tagset, keep_segments, language), metadata, sample)
     return [row._asdict() for row in comparison.of(items)]
 
 
@@ -118,6 +120,7 @@ def find(
     model: Choice = None,
     tagset: str | None = None,
     keep_segments: bool = False,
+    language: str | None = None,
 ) -> Records:
     """The rows of `dialact find --format csv`.
 
@@ -125,7 +128,7 @@ def find(
     ['Will it cost more?']
     """
     query = search.Query(_listed(act), _listed(group), _listed(speaker), text, unanswered)
-    items = _read(inputs, Tagging(model, tagset, keep_segments), metadata)
+    items = _read(inputs, Tagging(model, tagset, keep_segments, language), metadata)
     found = search.search(items, query, _columns(metadata, where), context)
     return search.as_table(found).records()
 
@@ -143,6 +146,7 @@ def write_report(
     model: Choice = None,
     tagset: str | None = None,
     keep_segments: bool = False,
+    language: str | None = None,
 ) -> None:
     """Write the page of `dialact report`.
 
@@ -155,7 +159,7 @@ def write_report(
     sample = None if checked is None else list(_each(checked))
     columns = _columns(metadata, where)
     comparison = None if by is None else _comparison(by, columns, sample, outcome, per)
-    items = _read(inputs, Tagging(model, tagset, keep_segments), metadata, sample)
+    items = _read(inputs, Tagging(model, tagset, keep_segments, language), metadata, sample)
     page = report_page(countable(items), Path(path).parent, comparison)
     with atomic_text(Path(path)) as stream:
         stream.write(page)

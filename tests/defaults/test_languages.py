@@ -25,7 +25,10 @@ def saved(turns, name="a.txt"):
     [
         ("Lo siento mucho", "es"),
         ("Bonjour, vous allez bien ? Oui, merci.", "fr"),
-        ("ja dat is goed we zien wel wat het was of niet dan", "nl"),
+        (
+            "ja dat is goed we zien wel wat het was of niet dan, maar ik heb er geen zin meer in",
+            "nl",
+        ),
         ("Привет, как дела? Хорошо.", "ru"),
         ("请问有什么可以帮您", "zh"),
         ("そうですね、meetingは明日です。", "ja"),
@@ -40,6 +43,11 @@ def test_other_languages_are_told(text, language):
     [
         "uh huh mm hmm",
         "ciao",
+        "Is 田中太郎 here? Yes.",
+        "My name is 王小明 Hi 王小明",
+        "hi lol ya k brb",
+        "Thanks, สมชาย ใจดี You're welcome",
+        "coq au vin, creme brulee, foie gras, pain au chocolat, cafe au lait please sure",
         "those kind of things um",
         "paris dakar rally",
         "sudo apt install libfoo-dev",
@@ -55,7 +63,7 @@ def test_short_or_odd_english_is_never_foreign(text):
 @pytest.mark.parametrize("command", ["tag", "tag --stream", "summary", "find --act yes"])
 def test_commands_refuse_and_name_the_flag_that_goes_on(cli, command):
     arguments = *command.split(), saved(GERMAN)
-    cli(*arguments).assert_refused("seems to be in German", "only English", "--language any")
+    cli(*arguments).assert_refused(" in German", "only English", "--language any")
     assert cli(*arguments, "--language", "any").status == 0
 
 
@@ -63,7 +71,7 @@ def test_a_stated_language_overrules_the_text(cli):
     assert cli("tag", saved(GERMAN), "--language", "en-GB").status == 0
     english = saved([("A", "How are you?"), ("B", "Fine.")])
     cli("tag", english, "--language", "sv").assert_refused("is in Swedish")
-    cli("tag", english, "--language", "German").assert_refused("no code such as en")
+    cli("tag", english, "--language", "eng").assert_refused("no code such as en")
 
 
 def test_one_foreign_file_does_not_hold_up_a_folder(cli):
@@ -79,10 +87,19 @@ def test_python_refuses_unless_the_model_lists_no_language(tagger, tiny_model):
     talk = Conversation.from_turns(GERMAN)
     with pytest.raises(DialactError, match="German"):
         tagger.tag(talk)
+    (stream := tagger.stream()).add(*GERMAN[0])
     with pytest.raises(DialactError, match="German"):
-        tagger.stream().add(*GERMAN[0])
+        stream.add(*GERMAN[1])
+    assert dialact.summarise(talk, model="general", language="any")
     assert tagger.tag(Conversation.from_turns(GERMAN, language="any")).words == talk.words
     assert dialact.load(tiny_model).tag(talk).words == talk.words
+
+
+def test_a_stream_may_open_with_foreign_names(tagger):
+    stream = tagger.stream()
+    stream.add("A", "Jan van der Berg, Pieter de Vries, Anneke van Dijk, Joost van den Broek")
+    stream.add("B", "Hello everyone, thanks for coming to the meeting today.")
+    assert stream.close()
 
 
 def test_the_service_refuses():

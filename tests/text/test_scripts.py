@@ -77,6 +77,17 @@ def test_a_captions_lines_are_joined_without_a_space(read):
     assert read("a.vtt", cue)[0].text == "今日は晴れです。"
 
 
+def test_a_wrapped_line_gains_no_space(read):
+    assert read("a.txt", "A: 我今天\n不想去。\nB: 好。\nA: 你呢？\n")[0].text == "我今天不想去。"
+    assert read("a.csv", 'speaker,text\nA,"我今天\n不想去。"\n')[0].text == "我今天不想去。"
+
+
+def test_a_full_width_colon_ends_a_captions_speaker(read):
+    lines = "张三：你好。", "李四：好。", "张三：你呢？", "李四：很好。"
+    cues = (f"{i + 1}\n00:00:0{i},000 --> 00:00:0{i},900\n{t}\n\n" for i, t in enumerate(lines))
+    assert [f"{row.speaker}：{row.text}" for row in read("a.srt", "".join(cues))] == list(lines)
+
+
 def test_counts_and_times_that_go_by_spaces_still_fit(read):
     row = {"speaker": "A", "text": "你好 再见", "times": [[0, 1], [2, 3]]}
     assert [w.start for w in read("a.jsonl", json.dumps(row)).words] == [0, 0, 2, 2]

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
@@ -36,6 +36,7 @@ class Tagging:
     model: Choice = None
     tagset: str | None = None
     keep_segments: bool = False
+    language: str | None = None
 
     @cached_property
     def _tagger(self) -> "Tagger":
@@ -64,6 +65,8 @@ class Tagging:
         return not stated and any(acts <= head.names.keys() for head in self._asked_for.values())
 
     def __call__(self, conversations: Iterable[Conversation]) -> Iterator[Conversation]:
+        if self.language:
+            conversations = (replace(talk, language=self.language) for talk in conversations)
         how = {"keep_segments": self.keep_segments, "ignore_checked": True}
         return self._tagger.pipe(conversations, tagset=self.tagset, **how)
 

@@ -20,6 +20,7 @@ from dialact.formats.speakers import new_names, refuse_unheard
 from dialact.formats.transcript import STDIN, in_file, open_transcript
 from dialact.report.terminal import write_live_row
 from dialact.runtime.stream import Stream
+from dialact.text.language import ANY, language_of
 
 
 def run(options: Namespace) -> None:
@@ -35,7 +36,7 @@ def run(options: Namespace) -> None:
     tagger = inputs.tagger(options)
     printer = None
     try:
-        for row, binds in _rows(name, inputs.reading(options)):
+        for row, binds, language in _rows(name, inputs.reading(options)):
             if printer is None or row.conversation not in ("", printer.conversation):
                 if printer:
                     printer.close()
@@ -43,7 +44,7 @@ def run(options: Namespace) -> None:
                     tagset=options.tagset,
                     keep_segments=options.keep_segments,
                     rows_bind=binds,
-                    language=options.language,
+                    language=language,
                 )
                 id = row.conversation or ("stdin" if name == STDIN else Path(name).stem)
                 printer = _Printer(stream, id, options.format == "jsonl", options.words)
@@ -53,15 +54,16 @@ def run(options: Namespace) -> None:
             printer.close()
 
 
-def _rows(name: str, reading: Options) -> Iterator[tuple[Row, bool]]:
+def _rows(name: str, reading: Options) -> Iterator[tuple[Row, bool, str | None]]:
     """A pipe's rows as they come, or those of a finished file in any format."""
     if name != STDIN and not Path(name).is_fifo():
         transcript = open_transcript(name, reading)
         refuse_unheard(reading.speakers, transcript.heard)
         for conversation, rows in transcript.groups.items():
             binds = transcript.rows_bind or any(row.ends_message is not None for row in rows)
+            language = transcript.language or language_of(transcript.conversation(conversation))
             for row in rows:
-                yield row._replace(conversation=conversation), binds
+                yield row._replace(conversation=conversation), binds, language or ANY
         return
     check_options(reading)
     shown = "standard input" if name == STDIN else name
@@ -74,7 +76,8 @@ def _rows(name: str, reading: Options) -> Iterator[tuple[Row, bool]]:
                 warn(f"{shown}: {row.doubt}")
             if row.text:
                 [row] = tidy_names([row])
-                yield renamed([row], new_names([row.speaker], reading.speakers))[0], binds
+                [row] = renamed([row], new_names([row.speaker], reading.speakers))
+                yield row, binds, reading.language
 
 
 class _Printer:

@@ -21,6 +21,7 @@ _LETTER = (
 _STOP = r"\u3001\u3002\uff01\uff0c\uff1a\uff1b\uff1f"  # the marks that no space follows
 _OPENERS = r"[(\[\u2018\u201c\u3008\u300a\u300c\u300e\u3010\uff08]{1,3}"
 _MARKS = rf"(?:(?!{_OPENERS}\w)[^\w\s])*+"
+_SPACE = re.compile(r"[^\S\r\n]")  # a line may break anywhere
 _UNSPACED = re.compile(rf"{_LETTER}|[{_STOP}]")
 _WORD = re.compile(
     rf"[^\w\s]*+{_LETTER}{_MARKS}"
@@ -97,7 +98,7 @@ def spaced_as(text: str, words: Sequence[Word]) -> tuple[Word, ...]:
     if len(starts) != len(words):
         return tuple(words)
     return tuple(
-        replace(word, spaced=True) if at > starts[0] and text[at - 1].isspace() else word
+        replace(word, spaced=True) if at > starts[0] and _SPACE.match(text, at - 1) else word
         for at, word in zip(starts, words, strict=True)
     )
 

@@ -23,6 +23,7 @@ from dialact.text.windows import FRAME
 SETTLING_WORDS, SETTLING_TURNS = 16, 2
 LONGEST_WAIT = 48  # words, for the rest of an interrupted act
 LONGEST_SEGMENT = 200  # words; an act that is still going on is then ended
+_OPENING_WORDS = 25  # a first turn with fewer may be just a greeting or some names
 _TELLING_WORDS = 100  # after these the language is no longer in question
 _LEAST_CONTEXT, _MOST_CONTEXT = 24, 128  # words that are final, which the model reads again
 
@@ -135,7 +136,8 @@ class Stream:
         """A refused turn is not taken, and the stream stays as it was."""
         if len(self._opening.words) < _TELLING_WORDS:
             opening = replace(self._opening, segments=(*self._opening, Segment(tuple(words))))
-            refuse_foreign(opening, self._acts.languages, self._acts.model)
+            if opening.language or len(opening) > 1 or len(opening.words) > _OPENING_WORDS:
+                refuse_foreign(opening, self._acts.languages, self._acts.model)
             self._opening = opening
 
     def _scores(self) -> WordScores:

@@ -8,7 +8,7 @@ from typing import Any
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
-from dialact.core.words import split_text
+from dialact.core.words import has_unspaced, split_text
 
 ANY = "any"  # in place of a code: go on whatever the language is
 ENGLISH = frozenset(
@@ -17,19 +17,20 @@ ENGLISH = frozenset(
     about at on if or uh um okay right well oh did said one thing when why who hello thanks
     """.split()  # noqa: SIM905
 )
+_BRIEF = "hi please sure thank sorry you're welcome here lol brb thx"  # in short exchanges
 # These are as common in some other language.
 _SHARED = "a at be do for have he i in is no of oh okay on so to um was we will"
-_ONLY_ENGLISH = ENGLISH.difference(_SHARED.split())
+_ONLY_ENGLISH = ENGLISH.difference(_SHARED.split()).union(_BRIEF.split())
 _NAMES = {
     "ar": "Arabic", "de": "German", "en": "English", "es": "Spanish", "fr": "French",
     "hi": "Hindi", "it": "Italian", "ja": "Japanese", "ko": "Korean", "nl": "Dutch", "pl": "Polish",
     "pt": "Portuguese", "ru": "Russian", "sv": "Swedish", "tr": "Turkish", "zh": "Chinese",
 }  # fmt: skip
-_CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z\d]+)*")
+_CODE = re.compile(r"([a-z]{2}|yue|haw)(?:[-_][a-z\d]+)*")
 _NOT_SAID = re.compile(r"\[[^][]*\]|<[^<>]*>|\S*[/@_\\]\S*")  # notes, addresses and code
 _ROWS, _CHARACTERS = 100, 4000  # in the sample
 _SURELY_ENGLISH, _PERHAPS_ENGLISH = 0.15, 0.3  # shares of _ONLY_ENGLISH and of ENGLISH
-_FEWEST_WORDS, _ENOUGH_WORDS = 3, 12  # different ones
+_FEWEST_WORDS, _FEWEST_TELLING, _ENOUGH_WORDS = 3, 2, 15  # different ones
 _SURE_OF_FEW, _MOST_FOR_ENGLISH = 0.7, 0.05  # the library's probabilities
 _LEAST_TRAINED_WORDS, _LEAST_TRAINED_SHARE = 2000, 0.1
 
@@ -52,21 +53,30 @@ def detect(texts: Sequence[str]) -> str | None:
     """None where there is too little to tell. A doubt never counts against English."""
     share = max(_CHARACTERS // max(1, len(texts)), 200)
     sample = _NOT_SAID.sub(" ", " ".join(text[:share] for text in texts)).replace("\u2019", "'")
-    spelled = (word.strip("\"'.,!?;:()-") for word in split_text(sample.lower()))
-    words = Counter(word for word in spelled if any(map(str.isalpha, word)))
+    spelled = (word.strip("\"'.,!?;:()-") for word in split_text(sample))
+    cased = [word for word in spelled if any(map(str.isalpha, word))]
+    words = Counter(map(str.lower, cased))
     if len(words) < _FEWEST_WORDS:
         return None
     if _share(_ONLY_ENGLISH, words) >= _SURELY_ENGLISH:
         return "en"
     found = _detector().detect(sample.lower().encode(errors="ignore").decode(), k=20)
     chances = {own["lang"]: own["score"] for own in found}
-    best = str(next(iter(chances)))
-    if best == "en":
+    if (best := str(next(iter(chances)))) == "en":
         return best
-    sure = len(words) >= _ENOUGH_WORDS or (
-        chances[best] >= _SURE_OF_FEW and _share(ENGLISH, words) < _PERHAPS_ENGLISH
+    # Names say little, and a character is less than a word.
+    telling = sum(0.5 if has_unspaced(word) else not word.istitle() for word in set(cased))
+    sure = telling >= _ENOUGH_WORDS or (
+        chances[best] >= _SURE_OF_FEW and telling >= _FEWEST_TELLING and not _may_be_english(words)
     )
     return best if sure and chances.get("en", 0) <= _MOST_FOR_ENGLISH else None
+
+
+def _may_be_english(words: Counter[str]) -> bool:
+    spaced = Counter({word: n for word, n in words.items() if not has_unspaced(word)})
+    if not _ONLY_ENGLISH.isdisjoint(spaced):
+        return True
+    return bool(spaced) and _share(ENGLISH, spaced) >= _PERHAPS_ENGLISH
 
 
 def _share(listed: frozenset[str], words: Counter[str]) -> float:

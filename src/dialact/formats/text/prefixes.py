@@ -40,7 +40,7 @@ _STAMP_AFTER_NAME = re.compile(rf"([^:\[(]{{1,80}})(?:{_BRACKETED}|\s{_SPAN})(?=
 class Prefix(NamedTuple):
     name: str
     indent: int
-    spaced: bool  # white space follows the colon
+    spaced: bool  # white space follows the colon, or it is a full-width one
     rest: str
 
 
@@ -69,7 +69,8 @@ def find_prefix(line: str) -> Prefix | None:
     if not (match := _PREFIX.match(line)):
         return None
     rest = line[match.end() :]
-    return Prefix(squeezed(match[2]), len(match[1]), not rest[:1].strip(), rest)
+    spaced = not rest[:1].strip() or match[0].endswith("\uff1a")
+    return Prefix(squeezed(match[2]), len(match[1]), spaced, rest)
 
 
 def has_speakers(lines: Sequence[str]) -> bool:
