@@ -113,7 +113,10 @@ BUILDS = {
         prepare_multilingual, "data/multilingual/sources", ("multilingual",), measure_multilingual
     ),
 }
-BUILDS["general-next"] = BUILDS["general"]  # a candidate, which is not bundled
+# A candidate, which is not bundled.
+BUILDS["general-next"] = BUILDS["general"]._replace(
+    stages=("large-first-teacher", "large-teacher", "student")
+)
 
 
 def train(name: str, stage: str, changes: list[str]) -> None:

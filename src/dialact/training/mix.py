@@ -73,11 +73,11 @@ def _with_teacher(
             raise DialactError(f"{data / name} has no {UNLABELLED}.jsonl for the teacher to label")
         found = (c for path in paths for c in open_transcript(path, reading))
         fresh = (_named(f"{name}/{UNLABELLED}", c) for c in found if _spelled(c) not in held_out)
-        taught += teacher.label(_up_to(words, fresh), name)
+        taught += teacher.label(up_to(words, fresh), name)
     return replace(dataset, train=[*dataset.train, *taught], taught=len(taught))
 
 
-def _up_to(words: float, conversations: Iterable[Conversation]) -> list[Conversation]:
+def up_to(words: float, conversations: Iterable[Conversation]) -> list[Conversation]:
     first = []
     for conversation in conversations:
         if words <= 0:
