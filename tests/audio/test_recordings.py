@@ -9,6 +9,7 @@ import av
 import httpx
 import numpy as np
 import pytest
+import torch
 from playwright.sync_api import expect
 from processes import service, until
 from reviewing import review
@@ -68,6 +69,7 @@ def test_a_long_recording_is_heard_in_blocks(cli, whisper, monkeypatch):
     assert_right_speakers(dialact.read(LAMP, recogniser=whisper))
     mono = write_sound(SOUND.mean(axis=1, keepdims=True), Path("a.wav"))
     assert_right_speakers(dialact.read(mono, recogniser=whisper, voices=2))
+    assert torch.get_num_threads() == 1  # as OMP_NUM_THREADS asks
 
 
 def test_a_file_for_each_speaker(cli, whisper):

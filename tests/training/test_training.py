@@ -1,3 +1,4 @@
+import filecmp
 import json
 import shutil
 import subprocess
@@ -103,7 +104,7 @@ def test_a_killed_run_goes_on_to_the_same_model(train):
 
     train("-o", "model", "--epochs", 2, "--seed", 1).assert_refused("other seed")
     assert "Resuming" in train("-o", "model", "--epochs", 2).err
-    assert Path("model/model.onnx").read_bytes() == Path("whole/model.onnx").read_bytes()
+    assert filecmp.cmp("model/model.onnx", "whole/model.onnx", shallow=False)
 
 
 def test_the_seed_matters_and_a_kept_checkpoint_exports_again(train):

@@ -22,6 +22,7 @@ _SPEECH = VadOptions(
     0.55, min_speech_duration_ms=250, min_silence_duration_ms=100, speech_pad_ms=30
 )
 _MOST_CLUSTERED = 1500  # windows; the others go to the nearest voice
+_BATCH_STEP = 32  # windows. For each size of batch that it meets, torch keeps some 50 MB.
 _PAUSE, _SURE = 0.4, 1.5  # seconds
 _LOCK = Lock()
 
@@ -29,8 +30,12 @@ _LOCK = Lock()
 @cache
 def _diarizer() -> Any:
     import senko
+    import torch
 
-    return senko.Diarizer(device="cpu", warmup=False)
+    threads = torch.get_num_threads()
+    diarizer = senko.Diarizer(device="cpu", warmup=False)
+    torch.set_num_threads(threads)  # senko takes every core of the host, for the whole process
+    return diarizer
 
 
 class Voices:
@@ -47,10 +52,10 @@ class Voices:
         with _LOCK:
             stages = _diarizer()
             windows = [(max(0, a), b) for a, b in stages._generate_subsegments(spans, False)]
-            features, frames, places, size = stages._extract_fbank_features(samples, windows)
-            self._prints.append(
-                stages._generate_embeddings(features, frames, list(map(int, places)), size)
-            )
+            padded = windows + windows[-1:] * (-len(windows) % _BATCH_STEP)
+            features, frames, places, size = stages._extract_fbank_features(samples, padded)
+            prints = stages._generate_embeddings(features, frames, list(map(int, places)), size)
+            self._prints.append(prints[: len(windows)])
         # A window that is longer than its speech reaches back before it.
         starts = np.array([start for start, _ in spans])
         for start, end in windows:
