@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dialact.analysis.roles import QUESTIONS, Role, roles_of
 from dialact.core.conversation import Conversation, Segment
-from dialact.core.words import SENTENCE_ENDS
+from dialact.core.words import SENTENCE_ENDS, Word
 
 _MARKS = ".,;:?!…\"'"
 _MOST_BROKEN_OFF = 1 / 3  # with more, the transcript just lacks punctuation
@@ -20,11 +20,15 @@ class Act:
     speaker: str
     role: Role
     pieces: list[int]
-    words: int
+    said: list[Word]
     start: float | None
     end: float | None
     to: str | None = None  # in a group, the speaker whom its turn names
     broken_off: bool = False  # it has no closing mark, where most others have
+
+    @property
+    def words(self) -> int:
+        return len(self.said)
 
     @property
     def first_word(self) -> str:
@@ -43,13 +47,13 @@ def whole_acts(conversation: Conversation) -> list[Act]:
     acts: list[Act] = []
     latest: dict[tuple[str, str | None], Act] = {}
     for index, (segment, role) in enumerate(zip(conversation, roles_of(conversation), strict=True)):
-        speaker, size = segment.speaker, len(segment.words)
+        speaker, said = segment.speaker, list(segment.words)
         if segment.resumed and (act := latest.get((speaker, segment.act))):
             act.pieces.append(index)
-            act.words += size
+            act.said += said
             act.end = segment.end
         else:
-            act = Act(index, segment, speaker, role, [index], size, segment.start, segment.end)
+            act = Act(index, segment, speaker, role, [index], said, segment.start, segment.end)
             latest[speaker, segment.act] = act
             acts.append(act)
         act.broken_off = segment.words[-1].text[-1] not in SENTENCE_ENDS

@@ -27,7 +27,9 @@ class Role(Enum):
 
 
 QUESTIONS = frozenset({Role.OPEN, Role.CLOSED, Role.CHECK, Role.REPEAT, Role.QUESTION})
-PROMPTS = QUESTIONS | {Role.REQUEST, Role.OFFER}  # what is unanswered if nobody responds
+PROMPTS = QUESTIONS | {Role.REQUEST, Role.OFFER}  # what may want a response
+OPENING = PROMPTS | {Role.SUGGESTION, Role.COMMITMENT}  # what may get one
+FLOOR_TAKING = OPENING | {Role.STATEMENT, Role.REPLY}
 
 _BARE_HOLD, _LONGEST_HOLD = 2, 5  # words
 _OF_GROUP: dict[str | None, Role] = {

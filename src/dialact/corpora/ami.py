@@ -19,12 +19,16 @@ _SERIES = {
 }
 _NITE = "{http://nite.sourceforge.net/}"
 _ACT_FILE = re.compile(r"/dialogueActs/(\w+)\.(\w)\.dialog-act\.xml$")
-_REFERENCE = re.compile(r"id\(([^)]+)\)")
+REFERENCE = re.compile(r"id\(([^)]+)\)")
 
 
 def read(source: CorpusFiles, split: str, tagset: str) -> Iterator[Conversation]:
-    """A meeting's segments are whole, in the order in which they start."""
-    types = _parse(source, "/ontologies/da-types.xml").iter("da-type")
+    return (Conversation(name, tuple(own.values())) for name, own in meetings(source, split))
+
+
+def meetings(source: CorpusFiles, split: str) -> Iterator[tuple[str, dict[str, Segment]]]:
+    """Each one's segments by their ids. They are whole, in the order in which they start."""
+    types = parse(source, "/ontologies/da-types.xml").iter("da-type")
     acts = {element.get(f"{_NITE}id"): element.get("name") for element in types}
     speakers: dict[str, list[str]] = {}
     for found in filter(None, map(_ACT_FILE.search, source.names)):
@@ -32,33 +36,34 @@ def read(source: CorpusFiles, split: str, tagset: str) -> Iterator[Conversation]
     for meeting, letters in speakers.items():
         if split == next((s for s, own in _SERIES.items() if meeting.startswith(own)), "train"):
             try:
-                timed = [pair for s in letters for pair in _segments(source, meeting, s, acts)]
+                timed = [own for s in letters for own in _segments(source, meeting, s, acts)]
             except (KeyError, ValueError, IndexError) as error:
                 raise DialactError(
                     f"{source.path}: the acts of {meeting} do not fit its words ({error}). "
                     "Download the corpus again."
                 ) from None
-            timed.sort(key=lambda pair: pair[0])
-            yield Conversation(meeting, tuple(segment for _, segment in timed))
+            timed.sort(key=lambda own: own[0])
+            yield meeting, {id: segment for _, id, segment in timed}
 
 
 def _segments(
     source: CorpusFiles, meeting: str, speaker: str, acts: dict[str, str]
-) -> Iterator[tuple[float, Segment]]:
-    """One speaker's segments that have words and a type, each with its time."""
-    elements = list(_parse(source, f"/words/{meeting}.{speaker}.words.xml"))
+) -> Iterator[tuple[float, str, Segment]]:
+    """One speaker's segments that have words and a type, each with its time and id."""
+    elements = list(parse(source, f"/words/{meeting}.{speaker}.words.xml"))
     places = {element.get(f"{_NITE}id"): place for place, element in enumerate(elements)}
     time = 0.0
-    for act in _parse(source, f"/dialogueActs/{meeting}.{speaker}.dialog-act.xml").iter("dact"):
+    for act in parse(source, f"/dialogueActs/{meeting}.{speaker}.dialog-act.xml").iter("dact"):
         words: list[Word] = []
         for child in act.iterfind(f"{_NITE}child"):
-            ends = _REFERENCE.findall(child.get("href"))
+            ends = REFERENCE.findall(child.get("href"))
             for element in elements[places[ends[0]] : places[ends[-1]] + 1]:
                 _add(words, element, speaker)
         kind = act.find(f"{_NITE}pointer[@role='da-aspect']")
         if words and kind is not None:
             time = max(time, words[0].start or time)  # a few words have no time
-            yield time, Segment(tuple(words), acts[_REFERENCE.findall(kind.get("href"))[0]])
+            tag = acts[REFERENCE.findall(kind.get("href"))[0]]
+            yield time, act.get(f"{_NITE}id"), Segment(tuple(words), tag)
 
 
 def _add(words: list[Word], element: Any, speaker: str) -> None:
@@ -71,7 +76,7 @@ def _add(words: list[Word], element: Any, speaker: str) -> None:
         words[-1] = replace(words[-1], text=words[-1].text + text)
 
 
-def _parse(source: CorpusFiles, ending: str) -> Any:
+def parse(source: CorpusFiles, ending: str) -> Any:
     try:
         return etree.fromstring(source.data(ending), etree.XMLParser(resolve_entities=False))
     except etree.XMLSyntaxError as error:

@@ -2,16 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.core.words import count_words, squeezed
 
 FOLDER = Path(__file__).parent
-RESPONDED = "A+-~"
+STANCE_MARKS = ("+", "-", "~")
+RESPONDED = ("A", *STANCE_MARKS)
+# People's corpora do not say whether an answer was wanted, and mark more than questions.
+NO_RESPONSE, OF_A_STATEMENT = "0", "S"
 
 _SPAN = re.compile(r"\{(\S+) ([^{}]+)\}")
 _TAG = re.compile(r"[UNF]|Q\d+|A\d+[-+~]?")
@@ -23,8 +26,18 @@ class Mark(NamedTuple):
 
     start: int
     stop: int
-    kind: str  # U, N, F, or one of RESPONDED
+    kind: str  # U, N, F, one of RESPONDED, or one of the two kinds of people's corpora
     other: tuple[int, int] | None = None
+
+    @classmethod
+    def of(cls, listed: Sequence[Any]) -> "Mark":
+        start, stop, kind, other = listed
+        return cls(start, stop, kind, other and tuple(other))
+
+
+class Linked(NamedTuple):
+    conversation: Conversation
+    marks: list[Mark]
 
 
 class Marked(NamedTuple):
@@ -41,13 +54,10 @@ def read_marks(source: str) -> Iterator[Marked]:
     """Those for one source of the `general` corpus."""
     for line in (FOLDER / "labels" / f"{source}.jsonl").read_text("utf-8").splitlines():
         own = Marked(**json.loads(line))
-        marks = [
-            Mark(a, b, kind, other and (other[0], other[1])) for a, b, kind, other in own.marks
-        ]
-        yield own._replace(marks=marks)
+        yield own._replace(marks=list(map(Mark.of, own.marks)))
 
 
-def read_written(path: Path) -> Iterator[tuple[Conversation, list[Mark]]]:
+def read_written(path: Path) -> Iterator[Linked]:
     """After `# ID`, a line is a turn: `Ann: {Q1 Late?}`, `Bo: {A1,F I'll post it [today].}`."""
     for block in f"\n{path.read_text('utf-8')}".split("\n# ")[1:]:
         name, *lines = filter(None, map(str.strip, block.split("\n")))
@@ -57,7 +67,7 @@ def read_written(path: Path) -> Iterator[tuple[Conversation, list[Mark]]]:
             raise DialactError(f"{path}, {name}: {error}") from None
 
 
-def _written(name: str, lines: list[str]) -> tuple[Conversation, list[Mark]]:
+def _written(name: str, lines: list[str]) -> Linked:
     turns, marks, asked, said = [], [], dict[str, tuple[str, int, int]](), 0
     for line in lines:
         speaker, _, rest = line.partition(": ")
@@ -85,7 +95,7 @@ def _written(name: str, lines: list[str]) -> tuple[Conversation, list[Mark]]:
         said += count_words(text)
     if asked:
         raise ValueError(f"Q{min(asked)} has no answer. Mark it U or N.")
-    return Conversation.from_turns(turns, name), sorted(marks, key=lambda mark: mark[:3])
+    return Linked(Conversation.from_turns(turns, name), sorted(marks, key=lambda mark: mark[:3]))
 
 
 def _plain(text: str) -> str:

@@ -1,6 +1,7 @@
 """Builds each joint architecture, with its tokenizer and dialact's own tokens."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -82,21 +83,32 @@ def _transformer(
     turn = max(tokenizer.get_vocab_size(), len(word_table(encoder)))
     vocabulary = Vocabulary(special("cls", "bos"), special("sep", "eos"), special("unk"), turn)
     spell = CODINGS[settings.coding].featuriser(tokenizer, vocabulary, Style()).spell
+    vocabulary = with_whole_words(encoder, vocabulary, spell, words, settings.whole_words)
+    word_table(encoder).requires_grad_(settings.freeze == "nothing")
+    if isinstance(settings, LongformerSettings):
+        encoder = Longformer(encoder, settings.window, settings.attention_span)
+    return encoder, tokenizer, vocabulary
+
+
+@torch.no_grad()
+def with_whole_words(
+    encoder: Any,
+    vocabulary: Vocabulary,
+    spell: Callable[[str], tuple[tuple[int, ...], int]],
+    words: Counter[str],
+    most: int,
+) -> Vocabulary:
+    """Gives the encoder a TURN token, and one for each frequent word of several subwords."""
     uses: Counter[tuple[int, ...]] = Counter()
     for word, times in words.items():
         if len(ids := spell(word)[0]) > 1:
             uses[ids] += times
-    common = uses.most_common(settings.whole_words)
+    common = uses.most_common(most)
     merges = tuple(ids for ids, times in common if times >= _LEAST_USES_OF_A_WHOLE_WORD)
     vocabulary = replace(vocabulary, merges=merges)
-
     encoder.resize_token_embeddings(vocabulary.size, mean_resizing=False)
-    with torch.no_grad():
-        table = word_table(encoder)
-        table[vocabulary.turn] = table[vocabulary.last]
-        for row, ids in enumerate(merges, vocabulary.turn + 1):
-            table[row] = table[list(ids)].sum(dim=0) / len(ids) ** 0.75
-    table.requires_grad_(settings.freeze == "nothing")
-    if isinstance(settings, LongformerSettings):
-        encoder = Longformer(encoder, settings.window, settings.attention_span)
-    return encoder, tokenizer, vocabulary
+    table = word_table(encoder)
+    table[vocabulary.turn] = table[vocabulary.last]
+    for row, ids in enumerate(merges, vocabulary.turn + 1):
+        table[row] = table[list(ids)].sum(dim=0) / len(ids) ** 0.75
+    return vocabulary

@@ -18,6 +18,7 @@ class JointModel(nn.Module):
     """Scores every token for every head. `runtime.predict` explains a head's columns."""
 
     looks_ahead = True  # the head also reads the next token's state
+    feature_sizes: tuple[int, ...] = FEATURE_SIZES
     feature_parts: Tensor
 
     def __init__(self, encoder: Any, columns: int) -> None:
@@ -25,14 +26,15 @@ class JointModel(nn.Module):
         self.encoder = encoder
         self.own_encoder = isinstance(encoder, Bigru | Longformer)
         width = encoder.width if self.own_encoder else encoder.config.hidden_size
-        features = torch.zeros(sum(FEATURE_SIZES), word_table(encoder).shape[1])
+        sizes = self.feature_sizes
+        features = torch.zeros(sum(sizes), word_table(encoder).shape[1])
         self.features = nn.Parameter(features)
         self.head = nn.Linear(2 * width if self.looks_ahead else width, columns)
         self.width = width
         self.guesser: nn.Linear | None = None
         # Row f has a one for each part of the feature number f.
-        parts = np.unravel_index(np.arange(np.prod(FEATURE_SIZES)), FEATURE_SIZES, order="F")
-        ones = np.hstack([np.eye(n)[part] for n, part in zip(FEATURE_SIZES, parts, strict=True)])
+        parts = np.unravel_index(np.arange(np.prod(sizes)), sizes, order="F")
+        ones = np.hstack([np.eye(n)[part] for n, part in zip(sizes, parts, strict=True)])
         self.register_buffer("feature_parts", torch.tensor(ones).float(), persistent=False)
 
     def start_marks(self, tokens: Sequence[int]) -> None:

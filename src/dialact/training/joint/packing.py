@@ -4,17 +4,25 @@ Each keeps its own positions and attends only to itself, so packing changes no s
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from dialact.text.windows import Window
+from dialact.text.tokens import Ints
 
 Item = TypeVar("Item")
 
 _UNSEEN = -1e4  # added to the attention odds of another window's tokens
+
+
+class Tokenised(Protocol):
+    @property
+    def ids(self) -> Ints: ...
+
+    @property
+    def features(self) -> Ints: ...
 
 
 class Packed(NamedTuple):
@@ -42,7 +50,7 @@ def fill_rows(items: Sequence[Item], size: Callable[[Item], int], width: int) ->
     return [row for rows in with_room for row in rows]
 
 
-def pack(windows: Sequence[Window], width: int, device: torch.device) -> Packed:
+def pack(windows: Sequence[Tokenised], width: int, device: torch.device) -> Packed:
     """Lay the windows down in order, starting a new row whenever one does not fit."""
     starts, end = [], 0
     for window in windows:

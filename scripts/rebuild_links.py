@@ -1,0 +1,71 @@
+"""Trains the scorer of links and follow-ups. If it stops, run it again to go on.
+
+    python scripts/rebuild_links.py WORK ARCHIVES
+
+WORK keeps the tagged conversations and the checkpoint. ARCHIVES is a folder with the publishers'
+archives, as for `dialact corpus prepare general --from`.
+"""
+
+import argparse
+import gc
+import shutil
+from pathlib import Path
+
+import msgspec
+
+import dialact
+from dialact.bundle.bundled import bundled_folder
+from dialact.bundle.manifest import CARD
+from dialact.core.files import staged
+from dialact.corpora.links.sources import SOURCES, UNMARKED, WHOLE, tagged
+from dialact.training.architectures import read_toml
+from dialact.training.checkpoint import Checkpoint
+from dialact.training.links.job import LinkJob
+from dialact.training.links.model import LinkSettings
+from dialact.training.links.targets import Taught, by_next_turn, taught
+from dialact.training.loop import fit
+
+RECIPE = Path(__file__).resolve().parents[1] / "recipes" / "links" / "links.toml"
+VALIDATED = ("written", "irc", "primock57", "star", "mrda-people")
+THRESHOLDS = ("response", "unanswered", "follow_up")
+
+
+def run(options: argparse.Namespace) -> None:
+    settings = msgspec.convert(read_toml(options.recipe), LinkSettings)
+    tagger, kept = dialact.load(options.model), options.work / "link-data"
+    kept.mkdir(parents=True, exist_ok=True)
+
+    def tag(talks, keep_segments):
+        return tagger.pipe(talks, keep_segments=keep_segments)
+
+    def load(name: str, split: str) -> list[Taught]:
+        found, kind = tagged(name, split, options.archives, kept, tag), SOURCES[name].kind
+        if kind == UNMARKED:
+            return [by_next_turn(own.conversation) for own in found]
+        return [taught(*own, whole=kind == WHOLE) for own in found]
+
+    gc.disable()  # or the collector would walk the millions of words again and again
+    train = {name: load(name, "train") for name, source in SOURCES.items() if source.credit}
+    job = LinkJob(train, {name: load(name, "val") for name in VALIDATED}, settings)
+    gc.freeze()
+    gc.enable()
+    run = {key: value for key, value in settings.of_weights().items() if key not in THRESHOLDS}
+    fit(job, settings, Checkpoint(options.work / f"{options.recipe.stem}.checkpoint", run))
+    with staged(options.output) as folder:
+        folder.mkdir()
+        job.export(folder)
+        if (options.output / CARD).exists():
+            shutil.copy(options.output / CARD, folder)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    add = parser.add_argument
+    add("work", type=Path, metavar="WORK")
+    add("archives", type=Path, metavar="ARCHIVES")
+    add("-o", "--output", type=Path, default=bundled_folder("links"), help="default: the bundled")
+    add("--recipe", type=Path, default=RECIPE)
+    add("--model", default="general", help="which gives the acts; default: general")
+    run(parser.parse_args())

@@ -1,0 +1,80 @@
+"""Runs the scorer: an encoder over each passage, then a small network over pairs of its acts."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from dialact.analysis.acts import Act
+from dialact.analysis.scorer.passages import Passage, passages
+from dialact.bundle.bundled import bundled_folder
+from dialact.bundle.manifest import GRAPH, TOKENIZER
+from dialact.runtime.session import Session
+from dialact.runtime.stored_tokenizer import open_tokenizer
+from dialact.text.normalise import Style
+from dialact.text.tokens import Featuriser, Floats, Vocabulary
+
+PAIRS, ABOUT = "pairs.onnx", "scorer.json"
+NEEDS_NONE, UNANSWERED, RESPONSES = range(3)  # an act's outcomes; then come the later acts
+STANCES = ("accepted", "declined", "open")
+WHEN, VECTOR = 0, 1  # the encoder's columns: does this token say when, and the rest
+
+
+@dataclass(frozen=True)
+class About:
+    """A scorer's own tokens, and the least probability of each finding."""
+
+    vocabulary: Vocabulary
+    response: float
+    unanswered: float
+    follow_up: float
+
+
+class Scores(NamedTuple):
+    """Of one act."""
+
+    outcomes: Floats  # probabilities
+    stances: Floats  # [later acts, stances]
+    follow_up: float
+    when: Floats  # each token's log odds
+    words: np.ndarray  # each token's word
+
+
+class Scorer:
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        files = {n: Path(folder, n).read_bytes() for n in (ABOUT, GRAPH, PAIRS, TOKENIZER)}
+        self.about = msgspec.json.decode(files[ABOUT], type=About)
+        self._encoder, self._pairs = Session(files[GRAPH]), Session(files[PAIRS])
+        tokenizer = open_tokenizer(files[TOKENIZER])
+        self._spell = Featuriser(tokenizer, self.about.vocabulary, Style()).spell
+
+    def __call__(
+        self, acts: Sequence[Act], reads: bool, map: Callable[..., Iterator[Any]] = map
+    ) -> list[Scores]:
+        found = map(self._judge, passages(acts, self._spell, self.about.vocabulary, reads))
+        return [scores for own in found for scores in own]
+
+    def _judge(self, passage: Passage) -> list[Scores]:
+        [columns] = self._encoder(ids=passage.ids[None], features=passage.features[None])
+        edges, size = passage.edges, len(passage.acts)
+        vectors = np.add.reduceat(columns[: edges[-1], VECTOR:], edges[:-1])
+        vectors /= np.diff(edges)[:, None]
+        outcomes, stances, follow_ups = self._pairs.outputs(
+            own=vectors[:size], later=vectors[passage.later], relations=passage.relations
+        )
+        tokens = (slice(edges[at] + 1, edges[at + 1]) for at in range(size))
+        chances = np.exp(outcomes), stances, (0.5 + np.tanh(follow_ups / 2) / 2).tolist()
+        return [
+            Scores(*own, columns[span, WHEN].copy(), passage.words[span])
+            for *own, span in zip(*chances, tokens, strict=True)
+        ]
+
+
+@cache
+def bundled_scorer() -> Scorer:
+    return Scorer(bundled_folder("links"))

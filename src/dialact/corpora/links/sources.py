@@ -1,0 +1,99 @@
+"""Every source of marks, with acts that a model gives its conversations."""
+
+import json
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from dialact.bundle.credits import Credit
+from dialact.core.conversation import Conversation
+from dialact.core.files import atomic_text
+from dialact.corpora.files import CorpusFiles
+from dialact.corpora.general.join import Text
+from dialact.corpora.general.prepare import WRITTEN, find_archives
+from dialact.corpora.general.publishers import PUBLISHERS
+from dialact.corpora.links import people
+from dialact.corpora.links.marks import FOLDER, Linked, Mark, read_marks, read_written
+from dialact.formats import jsonl
+from dialact.formats.transcript import open_transcript
+
+WHOLE, PEOPLES, UNMARKED = "whole", "people's", "unmarked"  # kinds of source
+AMI_LINKS, MINECRAFT = "adjacency-pairs-ami.zip", "MinecraftStucturedDialogueCorpus.zip"
+
+_HELD_OUT = {0: "val", 1: "test"}  # of every twelve written conversations
+_UNMARKED = {"casino": 200, "persuasion": 300, "self-dialogue": 1000, "star": 600}  # conversations
+
+Tag = Callable[[Iterable[Conversation], bool], Iterable[Conversation]]  # keeps segments if true
+
+
+class Source(NamedTuple):
+    kind: str
+    read: Callable[[Path, str], Iterable[Linked]]  # from the archives' folder, for a split
+    credit: Credit | None = None  # None for one that is only scored on
+    keeps_segments: bool = False
+
+
+def _real(name: str, archives: Path, split: str) -> Iterator[Linked]:
+    text = Text(name, find_archives(archives)[name])
+    return (Linked(text[m.conversation], m.marks) for m in read_marks(name) if m.split == split)
+
+
+def _unmarked(name: str, archives: Path, split: str) -> Iterator[Linked]:
+    found = Text(name, find_archives(archives)[name]).unlabelled()
+    return (Linked(talk, []) for talk in islice(found, _UNMARKED[name]))
+
+
+def _written(archives: Path, split: str) -> Iterator[Linked]:
+    for path in sorted(FOLDER.glob("written/*.txt")):
+        for own in read_written(path):
+            if _HELD_OUT.get(zlib.crc32(own.conversation.id.encode()) % 12, "train") == split:
+                yield own
+
+
+def _from(
+    read: Callable[[CorpusFiles, str], Iterable[Linked]], name: str, archives: Path, split: str
+) -> Iterator[Linked]:
+    with closing(CorpusFiles(find_archives(archives).get(name, archives / name))) as source:
+        yield from read(source, split)
+
+
+def _ami(archives: Path, split: str) -> Iterator[Linked]:
+    whole = find_archives(archives)["ami"]  # AMI's own download has the pairs too
+    links = archives / AMI_LINKS if (archives / AMI_LINKS).exists() else whole
+    with closing(CorpusFiles(whole)) as source, closing(CorpusFiles(links)) as pairs:
+        yield from people.read_ami(source, pairs, split)
+
+
+_CREDITS = {name: publisher.credit for name, publisher in PUBLISHERS.items()}
+SOURCES = {
+    "written": Source(WHOLE, _written, WRITTEN),
+    **{
+        name: Source(WHOLE, partial(_real, name), _CREDITS[name])
+        for name in sorted(path.stem for path in FOLDER.glob("labels/*.jsonl"))
+    },
+    **{f"{n}-unmarked": Source(UNMARKED, partial(_unmarked, n), _CREDITS[n]) for n in _UNMARKED},
+    "ami-people": Source(PEOPLES, _ami, _CREDITS["ami"], True),
+    "mrda-people": Source(
+        PEOPLES, partial(_from, people.read_mrda, "icsi"), _CREDITS["icsi"], True
+    ),
+    "irc-people": Source(PEOPLES, partial(_from, people.read_irc, "irc"), _CREDITS["irc"]),
+    "minecraft": Source(PEOPLES, partial(_from, people.read_minecraft, MINECRAFT), None, True),
+}
+
+
+def tagged(name: str, split: str, archives: Path, kept: Path, tag: Tag) -> list[Linked]:
+    """A source's split. It is read and tagged once, and then comes from the folder `kept`."""
+    acts, marks = (kept / f"{name}.{split}.{ending}" for ending in ("jsonl", "marks"))
+    if not marks.exists():
+        source = SOURCES[name]
+        found = list(source.read(archives, split))
+        with atomic_text(acts) as stream:
+            jsonl.write(tag((own.conversation for own in found), source.keeps_segments), stream)
+        with atomic_text(marks) as stream:
+            json.dump([own.marks for own in found], stream)
+    pairs = zip(open_transcript(acts), json.loads(marks.read_text()), strict=True)
+    return [Linked(talk, list(map(Mark.of, own))) for talk, own in pairs]

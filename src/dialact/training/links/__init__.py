@@ -1,0 +1,1 @@
+"""Trains the scorer of links and follow-ups."""
