@@ -22,7 +22,7 @@ _SPEECH = VadOptions(
     0.55, min_speech_duration_ms=250, min_silence_duration_ms=100, speech_pad_ms=30
 )
 _MOST_CLUSTERED = 1500  # windows; the others go to the nearest voice
-_BATCH_STEP = 32  # windows. For each size of batch that it meets, torch keeps some 50 MB.
+_BATCH = 8  # windows. Torch keeps memory for each shape of batch, so all are filled up.
 _PAUSE, _SURE = 0.4, 1.5  # seconds
 _LOCK = Lock()
 
@@ -52,10 +52,12 @@ class Voices:
         with _LOCK:
             stages = _diarizer()
             windows = [(max(0, a), b) for a, b in stages._generate_subsegments(spans, False)]
-            padded = windows + windows[-1:] * (-len(windows) % _BATCH_STEP)
+            padded = windows + windows[-1:] * (-len(windows) % _BATCH)
             features, frames, places, size = stages._extract_fbank_features(samples, padded)
-            prints = stages._generate_embeddings(features, frames, list(map(int, places)), size)
-            self._prints.append(prints[: len(windows)])
+            for at in range(0, len(windows), _BATCH):
+                own = frames[at : at + _BATCH], places[at : at + _BATCH].tolist()
+                prints = stages._generate_embeddings(features, *own, size)
+                self._prints.append(prints[: len(windows) - at])
         # A window that is longer than its speech reaches back before it.
         starts = np.array([start for start, _ in spans])
         for start, end in windows:
