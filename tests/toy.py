@@ -19,14 +19,14 @@ RECIPE = "window = 32\nbatch = 8\nlearning_rate = 5e-3\n"
 TALK = "A: I like tea. Do you like jazz?\nB: uh-huh i like rain do you like maps\n"
 
 
-def write_base(folder, family="bert", layers=1):
+def write_base(folder, family="bert", layers=1, positions=40):
     known = [*SPECIAL.values(), *THINGS, *"i like do you uh huh - , . ?".split()]  # noqa: SIM905
     tokenizer = Tokenizer(models.WordPiece({w: i for i, w in enumerate(known)}, unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.BertNormalizer()
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     wrapper = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **SPECIAL)
     wrapper.save_pretrained(folder)
-    sizes = {"intermediate_size": 64, "max_position_embeddings": 40}
+    sizes = {"intermediate_size": 64, "max_position_embeddings": positions}
     if family == "longformer":
         sizes["attention_window"] = 8
     if family == "xlnet":

@@ -1,116 +1,204 @@
-"""Scores the link rules against people's links in MRDA's meetings and in IRC's group chat."""
+"""Scores links, unanswered questions and follow-ups, with the acts that a model gives.
+
+    python -m benchmarks.accuracy.links WORK ARCHIVES --split test --also open-items.txt
+
+WORK and ARCHIVES are those of scripts/rebuild_links.py. The acts are kept in WORK, so give another
+for another model. `--also` names more conversations with {U ...} and {F ...} marks.
+"""
 
 import argparse
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
 import dialact
-from benchmarks.accuracy.linked_corpora import Linked, irc, mrda
 from benchmarks.shared.timing import show
 from dialact import Conversation
-from dialact.analysis.analysed import with_links
-from dialact.analysis.roles import completed
-from dialact.corpora.files import CorpusFiles
+from dialact.analysis.analysed import Analysed, analyse
+from dialact.analysis.links import Exchanges
+from dialact.analysis.roles import QUESTIONS, Role
+from dialact.analysis.scorer.findings import Findings, FollowUp, findings
+from dialact.analysis.scorer.scores import STANCES, Scorer
+from dialact.core.ahead import ahead
+from dialact.core.machine import default_threads
+from dialact.core.words import split_text, text_of
+from dialact.corpora.links.marks import NO_RESPONSE, STANCE_MARKS, Linked, Mark, read_written
+from dialact.corpora.links.sources import SOURCES, WHOLE, tagged
+from dialact.text.conditions import untimed
 
-Rule = Callable[[Conversation], dict[int, int]]  # from each question to its first response
-
-_IRC_SAMPLES = {"train": "0", "val": "0", "test": "12"}
-
-
-def next_of_another(conversation: Conversation, skipped: tuple[str, ...] = ()) -> dict[int, int]:
-    segments, found = completed(conversation).segments, {}
-    for at, asked in enumerate(segments):
-        if asked.act_group == "question":
-            for later in range(at + 1, len(segments)):
-                if segments[later].speaker != asked.speaker and segments[later].act not in skipped:
-                    found[at] = later
-                    break
-    return found
+REAL = [
+    name for name, own in SOURCES.items() if own.kind == WHOLE and name not in ("written", "irc")
+]
+Found = list[tuple[Analysed, list[Mark], Findings]]
 
 
-def ours(conversation: Conversation) -> dict[int, int]:
+def words_of(item: Analysed) -> dict[int, set[int]]:
+    """Each act's words, by their places in the conversation."""
+    starts = list(accumulate((len(segment.words) for segment in item.conversation), initial=0))
     return {
-        at: segment.links.response_index
-        for at, segment in enumerate(with_links(conversation))
-        if segment.act_group != "action" and segment.links.got_response
+        act.index: {word for at in act.pieces for word in range(starts[at], starts[at + 1])}
+        for act in item.acts
     }
 
 
-def without_times(conversation: Conversation) -> dict[int, int]:
-    segments = (
-        replace(s, words=tuple(dialact.Word(w.text, w.speaker) for w in s.words))
-        for s in conversation
-    )
-    return ours(replace(conversation, segments=tuple(segments)))
+def touches(words: set[int], start: int, stop: int, *_: object) -> bool:
+    return not words.isdisjoint(range(start, stop))
 
 
-_NO_CONTENT = ("b", "fh", "fg", "h", "%", "acknowledgement", "hold", "abandoned")
-RULES: dict[str, Rule] = {
-    "The next segment of another speaker": next_of_another,
-    "The same, skipping backchannels, holds and fragments": partial(
-        next_of_another, skipped=_NO_CONTENT
-    ),
-    "dialact": ours,
-    "dialact, with the times removed": without_times,
-}
+def by_rules(item: Analysed) -> Findings:
+    """As `find --unanswered` and `find --act commitment` list them."""
+    found = Findings(**vars(item.links))
+    found.unanswered = {at: 1.0 for at, response in found.responses.items() if not response}
+    promises = (act.index for act in item.acts if act.role is Role.COMMITMENT)
+    found.follow_ups = dict.fromkeys(promises, FollowUp(1.0, None))
+    return found
 
 
-def rows_of(given: Conversation, tagged: Conversation) -> list[int]:
-    """For each tagged segment, the given row that holds its first word."""
-    rows = [row for row, segment in enumerate(given) for _ in segment.words]
-    starts = accumulate((len(segment.words) for segment in tagged), initial=0)
-    return [rows[start] for start in list(starts)[:-1]]
+def next_of_another(item: Analysed) -> Exchanges:
+    found = Exchanges()
+    for at, act in enumerate(item.acts):
+        later = (own for own in item.acts[at + 1 : at + 100] if own.speaker != act.speaker)
+        found.responses[act.index] = next(later, None)
+    return found
 
 
-def score(title: str, pairs: Iterable[tuple[Linked, Conversation]], any_row: bool = False) -> None:
+def first_answers(found: Found, any_row: bool = False) -> list[str]:
     """With `any_row` people marked no questions, so those that the model found are scored."""
-    counts = {name: Counter[str]() for name in RULES}
-    for (given, responses), tagged in pairs:
-        rows = rows_of(given, tagged)
-        if any_row:
-            asked = {rows[at] for at, s in enumerate(tagged) if s.act_group == "question"}
-            responses = {row: response for row, response in responses.items() if row in asked}
-        wanted = {pair for pair in responses.items() if pair[1] is not None}
-        for name, rule in RULES.items():
-            by_row = {rows[question]: rows[answer] for question, answer in rule(tagged).items()}
-            found = {pair for pair in by_row.items() if not any_row or pair[0] in responses}
-            counts[name].update(
-                right=len(found & wanted), found=len(found), wanted=len(wanted), all=len(responses)
-            )
-    total = counts["dialact"]
-    print(f"\n{title}: {total['all']:,} questions, {total['wanted']:,} with a response\n")
-    rows = []
-    for name, count in counts.items():
-        right, found, wanted = (count[key] for key in ("right", "found", "wanted"))
-        shares = right / found, right / wanted, 2 * right / (found + wanted)
-        rows.append((name, *(f"{100 * share:.1f}" for share in shares)))
-    show(("Rule", "Precision", "Recall", "F1"), rows)
+    count = Counter[str]()
+    for item, marks, links in found:
+        words = words_of(item)
+        rows = {word: mark for mark in marks for word in range(mark.start, mark.stop)}
+        ours = {}  # the response to each row's last question that has one
+        for act in (act for act in item.acts if act.role in QUESTIONS):
+            first, response = min(words[act.index]), links.responses.get(act.index)
+            if first in rows or not any_row:
+                row = rows.get(first, Mark(first, first, NO_RESPONSE))
+                ours[row] = response or ours.get(row)
+        count["wanted"] += sum(mark.kind == "A" for mark in (ours if any_row else marks))
+        count["found"] += sum(map(bool, ours.values()))
+        count["right"] += sum(
+            row.kind == "A" and touches(words[own.index], *row.other)
+            for row, own in ours.items()
+            if own
+        )
+    return measures(count["right"], count["found"], count["right"], count["wanted"])
+
+
+def listed(found: Found, kind: str, hits: Callable[[Findings], Iterable[int]]) -> list[str]:
+    """A hit is right if it shares a word with a mark of this kind."""
+    right = made = met = wanted = 0
+    for item, marks, links in found:
+        words, own = words_of(item), [mark for mark in marks if mark.kind == kind]
+        spans = [words[index] for index in hits(links)]
+        right += sum(any(touches(span, *mark) for mark in own) for span in spans)
+        met += sum(any(touches(span, *mark) for span in spans) for mark in own)
+        made, wanted = made + len(spans), wanted + len(own)
+    return measures(right, made, met, wanted)
+
+
+def right_when(found: Found) -> Iterator[bool]:
+    """For each follow-up that was found: whether the words for when are the marked ones."""
+    for item, marks, links in found:
+        words = words_of(item)
+        for mark in (mark for mark in marks if mark.kind == "F"):
+            ours = [own.when for at, own in links.follow_ups.items() if touches(words[at], *mark)]
+            marked = text_of(item.conversation.words[slice(*(mark.other or (0, 0)))])
+            if ours:
+                yield bare(next(filter(None, ours), "")) == bare(marked)
+
+
+def bare(text: str) -> list[str]:
+    return ["".join(filter(str.isalnum, word)) for word in split_text(text)]
+
+
+def right_stance(found: Found) -> Iterator[bool]:
+    for item, marks, links in found:
+        words = words_of(item)
+        for mark in (mark for mark in marks if mark.kind in STANCE_MARKS):
+            for own in [s for at, s in links.stances.items() if touches(words[at], *mark)][:1]:
+                yield own == STANCES[STANCE_MARKS.index(mark.kind)]
+
+
+def measures(right: int, found: int, met: int, wanted: int) -> list[str]:
+    precision, recall = right / (found or 1), met / (wanted or 1)
+    both = 2 * precision * recall / (precision + recall or 1)
+    return [f"{wanted:,}", f"{found:,}", *(f"{100 * x:.1f}" for x in (precision, recall, both))]
+
+
+def share(judged: Iterable[bool]) -> str:
+    judged = list(judged)
+    return f"{100 * sum(judged) / len(judged):.1f}" if judged else ""
 
 
 def run(options: argparse.Namespace) -> None:
-    tagger = dialact.load(options.model, threads=options.threads)
-    if options.mrda:
-        meetings = list(mrda(CorpusFiles(options.mrda), options.split))
-        score("MRDA, given acts", ((meeting, meeting.conversation) for meeting in meetings))
-        tagset = "mrda-general" if "mrda-general" in tagger.tagsets else None
-        given = (meeting.conversation for meeting in meetings)
-        tagged = tagger.pipe(given, tagset=tagset, keep_segments=True)
-        score("MRDA, predicted acts on the given rows", zip(meetings, tagged, strict=True))
-    if options.irc:
-        logs = list(irc(CorpusFiles(options.irc), _IRC_SAMPLES[options.split]))
-        tagged = tagger.pipe(log.conversation for log in logs)
-        score("IRC, predicted segments and acts", zip(logs, tagged, strict=True), any_row=True)
+    tagger, scorer = dialact.load(options.model), options.scorer and Scorer(options.scorer)
+    least = {key: float(value) for key, value in (own.split("=") for own in options.set)}
+    if scorer:
+        scorer.about = replace(scorer.about, **least)
+    (kept := options.work / "link-data").mkdir(parents=True, exist_ok=True)
+
+    def tag(talks: Iterable[Conversation], keep_segments: bool) -> Iterable[Conversation]:
+        return tagger.pipe(talks, keep_segments=keep_segments)
+
+    def source(*names: str) -> list[Linked]:
+        return [own for n in names for own in tagged(n, options.split, options.archives, kept, tag)]
+
+    def link(talks: Iterable[Linked], reads: bool = True) -> Found:
+        def one(own: Linked, map: Callable) -> tuple[Analysed, list[Mark], Findings]:
+            item = analyse(own.conversation)
+            return (
+                item,
+                own.marks,
+                findings(item.acts, scorer, reads, map) if scorer else by_rules(item),
+            )
+
+        return list(ahead(one, talks, default_threads()))
+
+    header, rows = ("Marked", "Found", "Precision", "Recall", "F1"), []
+    meetings = source("mrda-people")
+    sets = {
+        "MRDA": meetings,
+        "MRDA, without times": [Linked(untimed(talk), marks) for talk, marks in meetings],
+        "Minecraft": source("minecraft"),
+        "IRC": source("irc-people"),
+    }
+    for name, talks in sets.items():
+        found, any_row = link(talks), name == "IRC"
+        others = [[(i, m, next_of_another(i)) for i, m, _ in found]]
+        others += [link(talks, False)] if scorer else []
+        baselines = (first_answers(own, any_row)[-1] for own in others)
+        rows.append((name, *first_answers(found, any_row), *baselines))
+    show(("First answers", *header, "F1, next speaker", *["F1, words hidden"] * bool(scorer)), rows)
+
+    sets = {"Real": source(*REAL), "Real group chat": source("irc"), "Written": source("written")}
+    for path in options.also:
+        talks, marks = zip(*read_written(path), strict=True)
+        sets[path.name] = list(map(Linked, tag(talks, False), marks))
+    linked = {name: link(talks) for name, talks in sets.items()}
+    rows = [(name, *listed(own, "U", lambda e: e.unanswered)) for name, own in linked.items()]
+    show(("Unanswered", *header), rows)
+    rows = [
+        (name, *listed(own, "F", lambda e: e.follow_ups), share(right_when(own)))
+        for name, own in linked.items()
+    ]
+    show(("Follow-ups", *header, "Right `when`"), rows)
+    stances = {name: list(right_stance(linked[name])) for name in ("Real", "Written")}
+    if scorer:
+        show(("Stances", "Responses", "Right"), [(n, len(s), share(s)) for n, s in stances.items()])
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mrda", type=Path, help="MRDA-Corpus.zip")
-    parser.add_argument("--irc", type=Path, help="irc-disentanglement.zip")
-    parser.add_argument("--split", choices=_IRC_SAMPLES, default="val")
-    parser.add_argument("--model", default="swda")
-    parser.add_argument("--threads", type=int)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    add = parser.add_argument
+    add("work", type=Path, metavar="WORK")
+    add("archives", type=Path, metavar="ARCHIVES")
+    add("--split", choices=("val", "test"), default="val")
+    add("--also", type=Path, action="append", default=[], metavar="FILE")
+    add("--model", default="general")
+    add("--scorer", type=Path, help="its folder; default: the rules")
+    add("--set", action="append", default=[], metavar="FINDING=LEAST", help="as in unanswered=0.4")
     run(parser.parse_args())

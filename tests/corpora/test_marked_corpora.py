@@ -7,6 +7,7 @@ import pytest
 from dialact import DialactError
 from dialact.corpora.general import labels
 from dialact.corpora.links.marks import FOLDER, Mark, read_marks, read_written
+from dialact.corpora.links.sources import SOURCES
 from dialact.corpora.multilingual.parts import LANGUAGES, splits_of
 from dialact.text.language import language_of
 
@@ -39,3 +40,10 @@ def test_each_language_has_its_segments_and_holds_out_only_native_talk(language)
     for held_out in splits["val"], splits["test"]:
         assert held_out and all("native" in talk.id for talk in held_out)
         assert {language_of(talk) for talk in held_out} == {language}
+
+
+def test_peoples_links_lead_to_a_later_row_of_another_speaker(shared):
+    for name in ("ami-people", "mrda-people", "irc-people", "minecraft"):
+        talk, marks = next(iter(SOURCES[name].read(shared / "corpora", "val")))
+        linked = [(talk.words[m.start], talk.words[m.other[0]], m) for m in marks if m.other]
+        assert linked and all(a.speaker != b.speaker and m.stop <= m.other[0] for a, b, m in linked)

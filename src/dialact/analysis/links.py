@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dialact.analysis.acts import Act
-from dialact.analysis.roles import PROMPTS, QUESTIONS, Role
+from dialact.analysis.roles import PROMPTS, QUESTIONS, REPLIES, Role
 from dialact.analysis.waiting import CONTENT, PROPOSALS, Waiting
 from dialact.core.conversation import Links
 
@@ -101,7 +101,7 @@ class _Linker:
 
     def _join_in(self, act: Act) -> None:
         """A further speaker's yes or no, straight after an answer, answers the same."""
-        if self._chorus and act.role is Role.REPLY and act.speaker not in self._chorus[1]:
+        if self._chorus and act.role in REPLIES and act.speaker not in self._chorus[1]:
             self._links.add(self._chorus[0], act)
             self._chorus[1].add(act.speaker)
         elif act.role is not Role.FILLER:
@@ -123,7 +123,7 @@ class _Linker:
 def _can_answer(act: Act, prompt: Waiting) -> bool:
     role = prompt.act.role
     if role in PROPOSALS:
-        return act.role is Role.REPLY
+        return act.role in REPLIES
     if act.asks:
         return role in (Role.REPEAT, Role.OFFER) and not prompt.asked_back
     if prompt.wants_a_nod and act.role is Role.ACKNOWLEDGEMENT:

@@ -18,7 +18,9 @@ class Role(Enum):
     OFFER = auto()
     SUGGESTION = auto()
     COMMITMENT = auto()
-    REPLY = auto()  # yes, no, and their like
+    YES = auto()
+    NO = auto()
+    REPLY = auto()  # of a kind that the tag set does not tell
     ACKNOWLEDGEMENT = auto()
     REACTION = auto()
     STATEMENT = auto()
@@ -29,7 +31,9 @@ class Role(Enum):
 QUESTIONS = frozenset({Role.OPEN, Role.CLOSED, Role.CHECK, Role.REPEAT, Role.QUESTION})
 PROMPTS = QUESTIONS | {Role.REQUEST, Role.OFFER}  # what may want a response
 OPENING = PROMPTS | {Role.SUGGESTION, Role.COMMITMENT}  # what may get one
-FLOOR_TAKING = OPENING | {Role.STATEMENT, Role.REPLY}
+REPLIES = frozenset({Role.YES, Role.NO, Role.REPLY})
+TELLING = REPLIES | {Role.STATEMENT}
+FLOOR_TAKING = OPENING | TELLING
 
 _BARE_HOLD, _LONGEST_HOLD = 2, 5  # words
 _OF_GROUP: dict[str | None, Role] = {
@@ -46,6 +50,8 @@ _MRDA = {
     Role.REQUEST: "co",
     Role.SUGGESTION: "cs",
     Role.COMMITMENT: "cc",
+    Role.YES: "aa",
+    Role.NO: "ar",
     Role.ACKNOWLEDGEMENT: "b bk bh",
     Role.REACTION: "ba by fe",
 }
@@ -60,6 +66,8 @@ _TAGS = {
         Role.OFFER: "offer",
         Role.SUGGESTION: "suggestion",
         Role.COMMITMENT: "commitment",
+        Role.YES: "yes",
+        Role.NO: "no",
         Role.ACKNOWLEDGEMENT: "acknowledgement",
         Role.REACTION: "reaction",
     },
@@ -69,6 +77,8 @@ _TAGS = {
         Role.REPEAT: "br",
         Role.REQUEST: "ad",
         Role.COMMITMENT: "oo_co_cc",
+        Role.YES: "aa ny",
+        Role.NO: "ar nn",
         Role.ACKNOWLEDGEMENT: "b bk bh b^m",
         Role.REACTION: "ba",
     },
@@ -79,6 +89,8 @@ _TAGS = {
         Role.OPEN: "query_w",
         Role.CLOSED: "query_yn check align",
         Role.REQUEST: "instruct",
+        Role.YES: "reply_y",
+        Role.NO: "reply_n",
         Role.ACKNOWLEDGEMENT: "acknowledge",
     },
     "ami": {Role.OFFER: "off", Role.SUGGESTION: "sug", Role.ACKNOWLEDGEMENT: "bck und"},

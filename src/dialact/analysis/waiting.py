@@ -8,10 +8,10 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 
 from dialact.analysis.acts import Act
-from dialact.analysis.roles import QUESTIONS, Role
+from dialact.analysis.roles import QUESTIONS, REPLIES, Role
 
 PROPOSALS = frozenset({Role.SUGGESTION, Role.COMMITMENT})  # may get a yes or a no, but need none
-CONTENT = PROPOSALS | {Role.STATEMENT, Role.REPLY, Role.REQUEST, Role.OFFER}
+CONTENT = PROPOSALS | REPLIES | {Role.STATEMENT, Role.REQUEST, Role.OFFER}
 
 _TAG, _SHORT, _LONG = 2, 5, 10  # words
 _WENT_ON = (10, 25, 60, 150)  # a point for each that the asker's further words exceed
@@ -106,7 +106,7 @@ class Waiting:
             still_talking
             + (act.first_word in _CONTINUING)
             + (act.words > _SHORT)
-            - (act.first_word in _ANSWERING or act.role is Role.REPLY)
+            - (act.first_word in _ANSWERING or act.role in REPLIES)
             - (act.speaker == self.partner)
         )
 
@@ -114,7 +114,7 @@ class Waiting:
         """1 or 2 if it began before much of the prompt was said."""
         start, end = self.act.start, self.act.end
         if start is None or end is None or act.start is None:
-            return int(act.index < self.act.pieces[-1] and act.role is not Role.REPLY)
+            return int(act.index < self.act.pieces[-1] and act.role not in REPLIES)
         if not start < act.start < end:
             return 0
         heard = (act.start - start) / (end - start)

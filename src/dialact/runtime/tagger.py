@@ -1,13 +1,12 @@
 """Loads a model folder and tags conversations with it."""
 
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 
 from dialact.bundle.bundled import bundled_with, find_model, reachable
+from dialact.core.ahead import Map, ahead
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.core.machine import default_threads
@@ -133,30 +132,15 @@ class Tagger:
         keep_segments: bool,
         ignore_checked: bool,
     ) -> Iterator[Conversation]:
-        # Workers run the network. Feeders tokenise and decode, one more than there are workers,
-        # so that batches are waiting whenever a worker finishes.
-        workers, feeders = ThreadPoolExecutor(self._threads), ThreadPoolExecutor(self._threads + 1)
-        predict = replace(predictor, map=workers.map)
-        pending: deque[Future[Conversation]] = deque()
-
-        def tag(given: Conversation) -> Conversation:
+        def tag(given: Conversation, map: Map) -> Conversation:
+            if not isinstance(given, Conversation):
+                raise TypeError(
+                    f"expected a Conversation, not {type(given).__name__}. "
+                    "Make one with dialact.read or dialact.Conversation.from_turns."
+                )
             if ignore_checked or not all(segment.checked for segment in given):
                 refuse_foreign(given, predictor.acts.languages, predictor.acts.model)
-            found = predict(given, keep_segments)
+            found = replace(predictor, map=map)(given, keep_segments)
             return found if ignore_checked else with_checked(given, found, predictor.acts)
 
-        try:
-            for conversation in conversations:
-                if not isinstance(conversation, Conversation):
-                    raise TypeError(
-                        f"expected a Conversation, not {type(conversation).__name__}. "
-                        "Make one with dialact.read or dialact.Conversation.from_turns."
-                    )
-                pending.append(feeders.submit(tag, conversation))
-                if len(pending) > self._threads:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            workers.shutdown(cancel_futures=True)
-            feeders.shutdown(cancel_futures=True)
+        return ahead(tag, conversations, self._threads)

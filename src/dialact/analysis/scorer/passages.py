@@ -19,7 +19,7 @@ FEATURE_SIZES = (len(MARKS) + 3, len(Role), 4)
 _GOES_ON, _TAKES_A_TURN, _ENDS_THE_TALK = range(len(MARKS), len(MARKS) + 3)
 _ROLE_STEP, _SLOT_STEP, _ = np.cumprod(FEATURE_SIZES).tolist()
 _HEAD, _TAIL = 26, 14  # the tokens that a long act keeps
-_BEFORE, _AFTER_A_PROMPT, _AFTER = 24, 60, 10  # the fewest tokens that an act is judged with
+_BEFORE, _AFTER_A_PROMPT, _AFTER = 16, 40, 8  # the fewest tokens that an act is judged with
 _UNREAD_WORDS = 8
 
 Spell = Callable[[str], tuple[tuple[int, ...], int]]  # as `Featuriser.spell`
@@ -38,16 +38,20 @@ class Passage(NamedTuple):
 
 
 def passages(
-    acts: Sequence[Act], spell: Spell, vocabulary: Vocabulary, reads: bool = True, lead: int = 0
+    acts: Sequence[Act],
+    spell: Spell,
+    vocabulary: Vocabulary,
+    reads: bool = True,
+    lead: int = 0,
+    first: int = 0,
 ) -> Iterator[Passage]:
-    """Unless it `reads`, the words are hidden. The first passage is `lead` tokens short."""
+    """Unless it `reads`, the words are hidden. The `first` act's passage is `lead` tokens short."""
     relations = Relations(acts)
     ids, features, words, owners = _tokens(acts, spell, vocabulary, reads, relations)
     edges = np.searchsorted(owners, np.arange(len(acts) + 1)).astype(np.int32)
     speakers = relations.speakers[owners.clip(max=len(acts) - 1)]
     needs = edges[1:] + [_AFTER_A_PROMPT if act.role in OPENING else _AFTER for act in acts]
     needs = np.maximum.accumulate(needs.clip(max=len(ids)))
-    first = 0
     while first < len(acts):
         start = max(0, edges[first] - _BEFORE)
         tokens = slice(start, stop := max(start + WINDOW - 1 - lead, needs[first]))

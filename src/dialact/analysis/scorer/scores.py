@@ -1,19 +1,18 @@
 """Runs the scorer: an encoder over each passage, then a small network over pairs of its acts."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from dialact.analysis.acts import Act
 from dialact.analysis.scorer.passages import Passage, passages
-from dialact.bundle.bundled import bundled_folder
 from dialact.bundle.manifest import GRAPH, TOKENIZER
+from dialact.core.ahead import Map
 from dialact.runtime.session import Session
 from dialact.runtime.stored_tokenizer import open_tokenizer
 from dialact.text.normalise import Style
@@ -53,11 +52,13 @@ class Scorer:
         tokenizer = open_tokenizer(files[TOKENIZER])
         self._spell = Featuriser(tokenizer, self.about.vocabulary, Style()).spell
 
-    def __call__(
-        self, acts: Sequence[Act], reads: bool, map: Callable[..., Iterator[Any]] = map
-    ) -> list[Scores]:
+    def __call__(self, acts: Sequence[Act], reads: bool, map: Map = map) -> list[Scores]:
         found = map(self._judge, passages(acts, self._spell, self.about.vocabulary, reads))
         return [scores for own in found for scores in own]
+
+    def one(self, acts: Sequence[Act], at: int) -> Scores:
+        """Those of one act, with as much after it as a passage holds."""
+        return self._judge(next(passages(acts, self._spell, self.about.vocabulary, first=at)))[0]
 
     def _judge(self, passage: Passage) -> list[Scores]:
         [columns] = self._encoder(ids=passage.ids[None], features=passage.features[None])
@@ -70,11 +71,6 @@ class Scorer:
         tokens = (slice(edges[at] + 1, edges[at + 1]) for at in range(size))
         chances = np.exp(outcomes), stances, (0.5 + np.tanh(follow_ups / 2) / 2).tolist()
         return [
-            Scores(*own, columns[span, WHEN].copy(), passage.words[span])
-            for *own, span in zip(*chances, tokens, strict=True)
+            Scores(outcome, stance, follow_up, columns[span, WHEN].copy(), passage.words[span])
+            for outcome, stance, follow_up, span in zip(*chances, tokens, strict=True)
         ]
-
-
-@cache
-def bundled_scorer() -> Scorer:
-    return Scorer(bundled_folder("links"))

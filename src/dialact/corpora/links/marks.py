@@ -15,6 +15,8 @@ STANCE_MARKS = ("+", "-", "~")
 RESPONDED = ("A", *STANCE_MARKS)
 # People's corpora do not say whether an answer was wanted, and mark more than questions.
 NO_RESPONSE, OF_A_STATEMENT = "0", "S"
+SPOTTED = "spotted"  # a folder of marks on only what a scorer listed
+NO_FOLLOW_UP = "X"  # one of them
 
 _SPAN = re.compile(r"\{(\S+) ([^{}]+)\}")
 _TAG = re.compile(r"[UNF]|Q\d+|A\d+[-+~]?")
@@ -26,7 +28,7 @@ class Mark(NamedTuple):
 
     start: int
     stop: int
-    kind: str  # U, N, F, one of RESPONDED, or one of the two kinds of people's corpora
+    kind: str  # U, N, F, one of RESPONDED, or one of the other kinds above
     other: tuple[int, int] | None = None
 
     @classmethod
@@ -50,9 +52,9 @@ class Marked(NamedTuple):
         return json.dumps(self._asdict(), separators=(",", ":")) + "\n"
 
 
-def read_marks(source: str) -> Iterator[Marked]:
+def read_marks(source: str, folder: str = "labels") -> Iterator[Marked]:
     """Those for one source of the `general` corpus."""
-    for line in (FOLDER / "labels" / f"{source}.jsonl").read_text("utf-8").splitlines():
+    for line in (FOLDER / folder / f"{source}.jsonl").read_text("utf-8").splitlines():
         own = Marked(**json.loads(line))
         yield own._replace(marks=list(map(Mark.of, own.marks)))
 

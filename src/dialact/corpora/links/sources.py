@@ -17,11 +17,11 @@ from dialact.corpora.general.join import Text
 from dialact.corpora.general.prepare import WRITTEN, find_archives
 from dialact.corpora.general.publishers import PUBLISHERS
 from dialact.corpora.links import people
-from dialact.corpora.links.marks import FOLDER, Linked, Mark, read_marks, read_written
+from dialact.corpora.links.marks import FOLDER, SPOTTED, Linked, Mark, read_marks, read_written
 from dialact.formats import jsonl
 from dialact.formats.transcript import open_transcript
 
-WHOLE, PEOPLES, UNMARKED = "whole", "people's", "unmarked"  # kinds of source
+WHOLE, PARTLY, UNMARKED = "whole", "partly", "unmarked"  # kinds of source
 AMI_LINKS, MINECRAFT = "adjacency-pairs-ami.zip", "MinecraftStucturedDialogueCorpus.zip"
 
 _HELD_OUT = {0: "val", 1: "test"}  # of every twelve written conversations
@@ -37,9 +37,10 @@ class Source(NamedTuple):
     keeps_segments: bool = False
 
 
-def _real(name: str, archives: Path, split: str) -> Iterator[Linked]:
+def _real(name: str, folder: str, archives: Path, split: str) -> Iterator[Linked]:
     text = Text(name, find_archives(archives)[name])
-    return (Linked(text[m.conversation], m.marks) for m in read_marks(name) if m.split == split)
+    found = read_marks(name, folder)
+    return (Linked(text[m.conversation], m.marks) for m in found if m.split == split)
 
 
 def _unmarked(name: str, archives: Path, split: str) -> Iterator[Linked]:
@@ -72,16 +73,18 @@ _CREDITS = {name: publisher.credit for name, publisher in PUBLISHERS.items()}
 SOURCES = {
     "written": Source(WHOLE, _written, WRITTEN),
     **{
-        name: Source(WHOLE, partial(_real, name), _CREDITS[name])
+        name: Source(WHOLE, partial(_real, name, "labels"), _CREDITS[name])
         for name in sorted(path.stem for path in FOLDER.glob("labels/*.jsonl"))
     },
+    **{
+        f"{name}-{SPOTTED}": Source(PARTLY, partial(_real, name, SPOTTED), _CREDITS[name])
+        for name in sorted(path.stem for path in FOLDER.glob(f"{SPOTTED}/*.jsonl"))
+    },
     **{f"{n}-unmarked": Source(UNMARKED, partial(_unmarked, n), _CREDITS[n]) for n in _UNMARKED},
-    "ami-people": Source(PEOPLES, _ami, _CREDITS["ami"], True),
-    "mrda-people": Source(
-        PEOPLES, partial(_from, people.read_mrda, "icsi"), _CREDITS["icsi"], True
-    ),
-    "irc-people": Source(PEOPLES, partial(_from, people.read_irc, "irc"), _CREDITS["irc"]),
-    "minecraft": Source(PEOPLES, partial(_from, people.read_minecraft, MINECRAFT), None, True),
+    "ami-people": Source(PARTLY, _ami, _CREDITS["ami"], True),
+    "mrda-people": Source(PARTLY, partial(_from, people.read_mrda, "icsi"), _CREDITS["icsi"], True),
+    "irc-people": Source(PARTLY, partial(_from, people.read_irc, "irc"), _CREDITS["irc"]),
+    "minecraft": Source(PARTLY, partial(_from, people.read_minecraft, MINECRAFT), None, True),
 }
 
 

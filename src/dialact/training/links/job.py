@@ -39,7 +39,7 @@ from dialact.training.loop import Scores
 from dialact.training.traced import exported
 
 _CPU, _UNKNOWN = torch.device("cpu"), -1
-_WEIGHTS = {"outcome": 1.0, "stance": 0.5, "follow-up": 1.0, "when": 0.3}
+_WEIGHTS = {"outcome": 1.0, "stance": 0.7, "follow-up": 1.0, "when": 0.3}
 _TOKENS_A_LOSS = 40  # a batch's summed loss is divided by its size, so that each mark counts alike
 
 
@@ -79,7 +79,9 @@ class LinkJob:
         for name, conversations in self.train.items():
             times = (self.settings.mix or {}).get(name, 1) * len(conversations)
             for at in range(round(times * epoch), round(times * (epoch + 1))):
-                examples += self._varied(conversations[at % len(conversations)], chance)
+                examples += self._varied(own := conversations[at % len(conversations)], chance)
+                if chance.random() < self.settings.cropped and (short := own.cropped(chance)):
+                    examples += self._varied(short, chance)
         chance.shuffle(examples)
         return self._batched(examples, chance)
 

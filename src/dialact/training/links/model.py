@@ -39,9 +39,10 @@ class LinkSettings(Settings):
     # The shares of conversations that are altered in each way, and of questions that are cut off.
     lower: Share = 0.3
     untimed: Share = 0.4
-    unread: Share = 0.08
-    groups_alone: Share = 0.08
+    unread: Share = 0.1
+    groups_alone: Share = 0.12
     spliced: Share = 0.1
+    cropped: Share = 0.5
     mix: dict[str, float] | None = None  # the times that an epoch takes each source
     response: Share = 0.5
     unanswered: Share = 0.5

@@ -7,17 +7,24 @@ from itertools import accumulate
 
 from dialact.analysis.acts import Act
 from dialact.analysis.analysed import analyse
-from dialact.analysis.roles import OPENING, QUESTIONS, Role
+from dialact.analysis.roles import OPENING, QUESTIONS, TELLING, Role
 from dialact.analysis.scorer.scores import NEEDS_NONE, UNANSWERED
 from dialact.core.conversation import Conversation
-from dialact.corpora.links.marks import NO_RESPONSE, OF_A_STATEMENT, STANCE_MARKS, Mark
+from dialact.corpora.links.marks import (
+    NO_FOLLOW_UP,
+    NO_RESPONSE,
+    OF_A_STATEMENT,
+    STANCE_MARKS,
+    Mark,
+)
 
 _KINDS = {"N": (NEEDS_NONE,), "U": (UNANSWERED,), NO_RESPONSE: (NEEDS_NONE, UNANSWERED)}
+_CUT_SHORT, _LAST_ACTS = 0.3, 3
 _FEWEST_WORDS = 4  # of a question that surely wants an answer, and of a reply that says something
 _FURTHEST_SPLICE, _LEFT_AFTER_IT = 40, 4  # acts
 _GROUP_ROLES = dict.fromkeys(QUESTIONS, Role.QUESTION)
 _GROUP_ROLES |= dict.fromkeys(OPENING - QUESTIONS, Role.REQUEST)
-_GROUP_ROLES |= dict.fromkeys((Role.ACKNOWLEDGEMENT, Role.REACTION), Role.REPLY)
+_GROUP_ROLES |= dict.fromkeys((Role.YES, Role.NO, Role.ACKNOWLEDGEMENT, Role.REACTION), Role.REPLY)
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,24 @@ class Taught:
         acts = [replace(act, role=_GROUP_ROLES.get(act.role, act.role)) for act in self.acts]
         return replace(self, acts=acts)
 
+    def cropped(self, chance: random.Random) -> "Taught | None":
+        """A few acts around one question. They end soon after its answer, or else before it."""
+        places = {act.index: at for at, act in enumerate(self.acts)}
+        answers = {
+            places[index]: min(places[response] for response in own.responses)
+            for index, own in self.outcomes.items()
+            if own.responses and _surely_asks(self.acts[places[index]])
+        }
+        if not answers:
+            return None
+        at, answer = chance.choice(sorted(answers.items()))
+        index, stop = self.acts[at].index, answer + chance.randint(1, 3)
+        outcome = self.outcomes[index]
+        if chance.random() < _CUT_SHORT and answer > at:
+            outcome, stop = Outcome((UNANSWERED,)), chance.randint(at + 1, answer)
+        acts = self.acts[max(0, at - chance.randrange(6)) : stop]
+        return replace(self, acts=acts, outcomes={index: outcome})
+
     def spliced(self, share: float, chance: random.Random) -> "Taught":
         """Some questions are talked past: a later turn stands in the place of their answer."""
         acts, outcomes, at = list(self.acts), dict(self.outcomes), 0
@@ -60,9 +85,13 @@ class Taught:
         return replace(self, acts=acts, outcomes=outcomes)
 
 
+def _surely_asks(act: Act) -> bool:
+    return act.role in (Role.OPEN, Role.CLOSED) and act.words >= _FEWEST_WORDS
+
+
 def _splices(acts: list[Act], at: int, outcomes: dict[int, Outcome]) -> Iterator[slice]:
     question, own = acts[at], outcomes.get(acts[at].index)
-    if not own or question.role not in (Role.OPEN, Role.CLOSED) or question.words < _FEWEST_WORDS:
+    if not (own and _surely_asks(question)):
         return
     last = min(at + _FURTHEST_SPLICE, len(acts) - _LEFT_AFTER_IT)
     turns = [k for k in range(at + 1, last) if acts[k].speaker != acts[k - 1].speaker]
@@ -95,6 +124,9 @@ def taught(conversation: Conversation, marks: Sequence[Mark], whole: bool) -> Ta
     for mark in sorted(marks, key=lambda mark: mark.kind == "U"):
         if not (own := under(mark.start, mark.stop)):
             continue
+        if mark.kind == NO_FOLLOW_UP:
+            result.follow_ups.update((act.index, False) for act in own)
+            continue
         if mark.kind == "F":
             for act in own[1:]:
                 result.follow_ups.pop(act.index, None)
@@ -108,6 +140,8 @@ def taught(conversation: Conversation, marks: Sequence[Mark], whole: bool) -> Ta
         if mark.kind == "A" and whole:  # to give what was asked for is to accept the request
             stance = 0
         outcome = Outcome(_KINDS.get(mark.kind, ()), responses, stance)
+        if mark.kind == "N" and any(act is own[0] for act in acts[-_LAST_ACTS:]):
+            outcome = Outcome(_KINDS[NO_RESPONSE])  # an excerpt may have ended too soon to tell
         prompts = [act for act in own if act.role in OPENING]
         for act in prompts[:1] or own[: mark.kind in (*STANCE_MARKS, "A", "U") and whole]:
             is_no_question = mark.kind == OF_A_STATEMENT and act.role in QUESTIONS
@@ -119,12 +153,12 @@ def by_next_turn(conversation: Conversation) -> Taught:
     """Without marks: a question that ends its turn is taken to be answered in the next one."""
     acts, outcomes = analyse(conversation).acts, {}
     for at, act in enumerate(acts):
-        if act.role in (Role.OPEN, Role.CLOSED) and act.words >= _FEWEST_WORDS:
+        if _surely_asks(act):
             turn = []
             for later in acts[at + 1 :]:
                 if later.speaker == act.speaker:
                     break
-                turn += [later.index] * (later.role in (Role.STATEMENT, Role.REPLY))
+                turn += [later.index] * (later.role in TELLING)
             if turn:
                 outcomes[act.index] = Outcome(responses=frozenset(turn))
     return Taught(acts, outcomes)

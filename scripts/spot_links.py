@@ -1,0 +1,115 @@
+"""Makes sheets of what a scorer lists in unmarked conversations, and collects their marks.
+
+    python scripts/spot_links.py sheets data/general sheets --scorer FOLDER
+    python scripts/spot_links.py collect data/general sheets
+
+A sheet NAME.txt has numbered passages, in each of which one segment has a *. Its answers go in
+NAME.marks, a line each: `12 A 3`, `13 N`, `14 U`, `15 F by Friday`, or `16 X` for no follow-up.
+The rules are in corpora/links/guide.md.
+"""
+
+import argparse
+import json
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+
+import dialact
+from dialact import Conversation
+from dialact.analysis.analysed import analyse
+from dialact.analysis.scorer.findings import findings
+from dialact.analysis.scorer.scores import Scorer
+from dialact.core.ahead import ahead
+from dialact.core.words import split_text
+from dialact.corpora.general.join import MORE
+from dialact.corpora.general.labels import hash_of
+from dialact.corpora.links.marks import FOLDER, NO_FOLLOW_UP, SPOTTED, Mark, Marked, read_marks
+
+NAMES = sorted(path.stem for path in FOLDER.glob("labels/*.jsonl"))
+LEAST = 0.25  # the scorer's probability
+MOST = {"U": 150, "F": 110}  # from each source
+AROUND = {"U": (2, 11), "F": (2, 2)}  # segments before and after
+SHEETS = 3  # of each kind
+
+
+@cache
+def unmarked(data: Path, name: str) -> dict[str, Conversation]:
+    files = filter(Path.exists, (data / "sources" / p / "train.jsonl" for p in (name, name + MORE)))
+    marked = {own.conversation for own in read_marks(name)}
+    return {c.id: c for file in files for c in dialact.read_all(file) if c.id not in marked}
+
+
+def sheets(options: argparse.Namespace) -> None:
+    scorer, hits = Scorer(options.scorer), {kind: [] for kind in MOST}
+    scorer.about = replace(scorer.about, unanswered=LEAST, follow_up=LEAST)
+    for name in NAMES:
+        talks = unmarked(options.data, name)
+        found = ahead(
+            lambda c, map: findings(analyse(c).acts, scorer, True, map), talks.values(), 2
+        )
+        linked = dict(zip(talks, found, strict=True))
+        for kind, listed in (("U", "unanswered"), ("F", "follow_ups")):
+            own = [(name, id, at) for id, links in linked.items() for at in getattr(links, listed)]
+            hits[kind] += random.Random(0).sample(own, min(MOST[kind], len(own)))
+    for kind, (before, after) in AROUND.items():
+        for sheet in range(SHEETS):
+            places, lines = hits[kind][sheet::SHEETS], []
+            for number, (name, id, at) in enumerate(places, 1):
+                talk = unmarked(options.data, name)[id]
+                lines.append(f"\n# {number}")
+                for row in range(max(0, at - before), min(len(talk), at + after + 1)):
+                    place = "*" if row == at else row - at if row > at and kind == "U" else "-"
+                    lines.append(f"{place} {talk[row].speaker}: {talk[row].text}")
+                lines += ["(end)"] * (at + after >= len(talk) - 1)
+            path = options.sheets / f"{kind}-{sheet + 1}.txt"
+            path.write_text("\n".join(lines) + "\n", "utf-8")
+            path.with_suffix(".json").write_text(json.dumps(places))
+
+
+def marked(data: Path, path: Path) -> Iterator[tuple[str, Conversation, Mark]]:
+    places = json.loads(path.with_suffix(".json").read_text())
+    for number, kind, *rest in filter(None, map(str.split, path.read_text("utf-8").splitlines())):
+        name, id, at = places[int(number) - 1]
+        talk, other = unmarked(data, name)[id], None
+        starts = list(accumulate((len(segment.words) for segment in talk), initial=0))
+        if kind == "F" and rest:
+            said, when = (bare(text) for text in (talk[at].text, " ".join(rest)))
+            first = next((k for k in range(len(said)) if said[k : k + len(when)] == when), None)
+            other = None if first is None else (starts[at] + first, starts[at] + first + len(when))
+        elif kind not in ("F", NO_FOLLOW_UP, "N", "U"):
+            if (row := at + int(rest[0])) >= len(talk) or talk[row].speaker == talk[at].speaker:
+                print(f"{path}: {number} names no other speaker's segment, and is left out")
+                continue
+            other = starts[row], starts[row + 1]
+        yield name, talk, Mark(starts[at], starts[at + 1], kind, other)
+
+
+def bare(text: str) -> list[str]:
+    return ["".join(filter(str.isalnum, word.lower())) for word in split_text(text)]
+
+
+def collect(options: argparse.Namespace) -> None:
+    found: dict[str, dict[str, Marked]] = {}
+    for path in sorted(options.sheets.glob("*.marks")):
+        for name, talk, mark in marked(options.data, path):
+            empty = Marked(talk.id, "train", hash_of(talk.words), [])
+            found.setdefault(name, {}).setdefault(talk.id, empty).marks.append(mark)
+    (FOLDER / SPOTTED).mkdir(exist_ok=True)
+    for name, own in found.items():
+        lines = "".join(own[id].line() for id in sorted(own))
+        (FOLDER / SPOTTED / f"{name}.jsonl").write_text(lines, "utf-8")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("action", choices=("sheets", "collect"))
+    parser.add_argument("data", type=Path, help="the prepared general corpus")
+    parser.add_argument("sheets", type=Path)
+    parser.add_argument("--scorer", type=Path, help="its folder, for `sheets`")
+    options = parser.parse_args()
+    (sheets if options.action == "sheets" else collect)(options)

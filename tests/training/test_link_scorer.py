@@ -1,0 +1,72 @@
+"""Training the scorer of links, on talk in which only the words tell what is answered."""
+
+import random
+from dataclasses import replace
+
+from talks import talk
+from toy import write_base
+
+from dialact.analysis.analysed import analyse
+from dialact.analysis.scorer.findings import findings
+from dialact.analysis.scorer.scores import NEEDS_NONE, UNANSWERED, Scorer
+from dialact.corpora.links.marks import OF_A_STATEMENT, Mark
+from dialact.training.checkpoint import Checkpoint
+from dialact.training.links.job import LinkJob
+from dialact.training.links.model import LinkSettings
+from dialact.training.links.targets import Outcome, by_next_turn, taught
+from dialact.training.loop import fit
+
+ANSWERED = "A yes_no_question do you like tea\nB statement i like tea\n"
+IGNORED = "A yes_no_question do you like tea\nB statement uh huh jazz\n"
+PROMISED = "A statement i do you like maps\nB statement i like rain\n"
+MARKS = {
+    ANSWERED: [Mark(0, 4, "A", (4, 7))],
+    IGNORED: [Mark(0, 4, "U")],
+    PROMISED: [Mark(0, 5, "F", (4, 5))],
+}
+
+
+def marked(chance):
+    script, marks, said = "", [], 0
+    for part in chance.choices(list(MARKS), k=4):
+        for start, stop, kind, other in MARKS[part]:
+            marks.append(
+                Mark(said + start, said + stop, kind, other and (said + other[0], said + other[1]))
+            )
+        script, said = script + part, said + len(talk(part).words)
+    return taught(talk(script), marks, whole=True)
+
+
+def test_a_scorer_learns_and_runs_from_its_folder(tmp_path):
+    chance, base = random.Random(0), write_base(tmp_path / "base", positions=256)
+    plain = dict.fromkeys(("spliced", "unread", "lower", "groups_alone"), 0)
+    settings = LinkSettings(base=str(base), batch=2, learning_rate=3e-3, int8_products=False)
+    data = {"toy": [marked(chance) for _ in range(300)]}, {"toy": [marked(chance)] * 3}
+    job = LinkJob(*data, settings := replace(settings, epochs=5, head_rate=1, **plain))
+    fit(job, settings, Checkpoint(tmp_path / "checkpoint", {}))
+    job.export(tmp_path)
+    acts = analyse(talk(IGNORED + ANSWERED + PROMISED + ANSWERED)).acts
+    found = findings(acts, Scorer(tmp_path))
+    assert (found.responds_to, list(found.unanswered)) == ({3: 2, 7: 6}, [0])
+    assert {at: own.when for at, own in found.follow_ups.items()} == {4: "maps"}
+
+
+def test_marks_reach_the_acts_that_a_model_cut_otherwise():
+    conversation = talk(
+        "A hold so\nA wh_question why not\nB yes yes\nB commitment I will go\nB wh_question eh"
+    )
+    own = taught(conversation, [Mark(0, 3, "A", (3, 4)), Mark(3, 7, "F", (6, 7))], whole=True)
+    assert own.outcomes[1].responses == {2} and 0 not in own.outcomes and own.outcomes[4].or_any
+    assert (own.follow_ups, own.when) == ({0: False, 1: False, 3: True, 4: False}, {3: {2}})
+    people = taught(conversation, [Mark(0, 3, OF_A_STATEMENT, (3, 4))], whole=False)
+    assert (people.outcomes, people.follow_ups) == ({1: Outcome((NEEDS_NONE,))}, {})
+
+
+def test_a_splice_puts_a_later_turn_in_the_place_of_the_answer():
+    script = "A greeting hi\nA wh_question where do you live\nB statement in a small town\n"
+    script += "A acknowledgement oh\nB statement my dog is ill\n" + "A hold um\n" * 5
+    own = by_next_turn(talk(script))
+    assert own.outcomes == {1: Outcome(responses=frozenset({2}))}
+    spliced = own.spliced(1, random.Random(0))
+    assert [act.index for act in spliced.acts[:3]] == [0, 1, 4]
+    assert spliced.outcomes == {1: Outcome((UNANSWERED,))}
