@@ -23,11 +23,11 @@ REFERENCE = re.compile(r"id\(([^)]+)\)")
 
 
 def read(source: CorpusFiles, split: str, tagset: str) -> Iterator[Conversation]:
-    return (Conversation(name, tuple(own.values())) for name, own in meetings(source, split))
+    return (conversation for conversation, _ in meetings(source, split))
 
 
-def meetings(source: CorpusFiles, split: str) -> Iterator[tuple[str, dict[str, Segment]]]:
-    """Each one's segments by their ids. They are whole, in the order in which they start."""
+def meetings(source: CorpusFiles, split: str) -> Iterator[tuple[Conversation, list[str]]]:
+    """Each with its segments' ids. The segments are whole, in the order in which they start."""
     types = parse(source, "/ontologies/da-types.xml").iter("da-type")
     acts = {element.get(f"{_NITE}id"): element.get("name") for element in types}
     speakers: dict[str, list[str]] = {}
@@ -43,7 +43,7 @@ def meetings(source: CorpusFiles, split: str) -> Iterator[tuple[str, dict[str, S
                     "Download the corpus again."
                 ) from None
             timed.sort(key=lambda own: own[0])
-            yield meeting, {id: segment for _, id, segment in timed}
+            yield Conversation(meeting, tuple(own[2] for own in timed)), [own[1] for own in timed]
 
 
 def _segments(

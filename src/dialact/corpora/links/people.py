@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from dialact.core.conversation import Conversation, Segment
@@ -75,13 +76,13 @@ def _cleaned(text: str) -> str:
 
 def read_ami(source: CorpusFiles, links: CorpusFiles, split: str) -> Iterator[Linked]:
     """Its questions, suggestions and offers. The last two have their response's polarity."""
-    for meeting, segments in ami.meetings(source, split):
+    for meeting, names in ami.meetings(source, split):
         if not any(
-            name.endswith(file := f"/{meeting}.adjacency-pairs.xml") for name in links.names
+            name.endswith(file := f"/{meeting.id}.adjacency-pairs.xml") for name in links.names
         ):
             continue
-        talk = Conversation(meeting, tuple(segments.values()), tagset="ami")
-        rows, pairs = {id: row for row, id in enumerate(segments)}, {}
+        talk = replace(meeting, tagset="ami")
+        rows, pairs = {id: row for row, id in enumerate(names)}, {}
         for pair in ami.parse(links, file).iter("adjacency-pair"):
             ids = {p.get("role"): ami.REFERENCE.findall(p.get("href"))[0] for p in pair}
             first, second = (rows.get(ids.get(role, "")) for role in ("source", "target"))
