@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from dialact.analysis.acts import Act
 from dialact.analysis.scorer.passages import Passage, passages
+from dialact.bundle.bundled import bundled_folder
 from dialact.bundle.manifest import GRAPH, TOKENIZER
 from dialact.core.ahead import Map
 from dialact.runtime.session import Session
@@ -74,3 +76,8 @@ class Scorer:
             Scores(outcome, stance, follow_up, columns[span, WHEN].copy(), passage.words[span])
             for outcome, stance, follow_up, span in zip(*chances, tokens, strict=True)
         ]
+
+
+@cache
+def bundled_scorer() -> Scorer:
+    return Scorer(bundled_folder("links"))
