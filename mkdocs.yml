@@ -53,7 +53,6 @@ nav:
   - Results:
       - The general model's card: general-card.md
       - The swda model's card: swda-card.md
-      - The link scorer's card: links-card.md
       - Accuracy: results.md
       - Speed: speed.md
       - Duran et al., measured: results-duran.md

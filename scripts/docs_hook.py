@@ -12,7 +12,6 @@ OUTSIDE = {
     "CITATION.cff": "citation.txt",
     "src/dialact/models/general/README.md": "general-card.md",
     "src/dialact/models/swda/README.md": "swda-card.md",
-    "src/dialact/models/links/README.md": "links-card.md",
     "src/dialact/corpora/general/crosswalk.tsv": "crosswalk.txt",
     "src/dialact/corpora/general/guide.md": "general-guide.md",
 }

@@ -1,6 +1,6 @@
 """Trains the scorer of links and follow-ups. If it stops, run it again to go on.
 
-    python scripts/rebuild_links.py WORK ARCHIVES
+    python scripts/rebuild_links.py WORK ARCHIVES -o FOLDER
 
 WORK keeps the tagged conversations and the checkpoint. ARCHIVES is a folder with the publishers'
 archives, as for `dialact corpus prepare general --from`.
@@ -8,14 +8,13 @@ archives, as for `dialact corpus prepare general --from`.
 
 import argparse
 import gc
-import shutil
+import sys
 from pathlib import Path
 
 import msgspec
 
 import dialact
-from dialact.bundle.bundled import bundled_folder
-from dialact.bundle.manifest import CARD
+from dialact.analysis.scorer.scores import ABOUT
 from dialact.core.files import staged
 from dialact.corpora.links.sources import SOURCES, UNMARKED, WHOLE, tagged
 from dialact.training.architectures import read_toml
@@ -31,6 +30,8 @@ THRESHOLDS = ("response", "unanswered", "follow_up")
 
 
 def run(options: argparse.Namespace) -> None:
+    if options.output.exists() and not (options.output / ABOUT).is_file():
+        sys.exit(f"{options.output} exists and is no scorer. Choose another folder.")
     settings = msgspec.convert(read_toml(options.recipe), LinkSettings)
     tagger, kept = dialact.load(options.model), options.work / "link-data"
     kept.mkdir(parents=True, exist_ok=True)
@@ -54,8 +55,6 @@ def run(options: argparse.Namespace) -> None:
     with staged(options.output) as folder:
         folder.mkdir()
         job.export(folder)
-        if (options.output / CARD).exists():
-            shutil.copy(options.output / CARD, folder)
 
 
 if __name__ == "__main__":
@@ -65,7 +64,7 @@ if __name__ == "__main__":
     add = parser.add_argument
     add("work", type=Path, metavar="WORK")
     add("archives", type=Path, metavar="ARCHIVES")
-    add("-o", "--output", type=Path, default=bundled_folder("links"), help="default: the bundled")
+    add("-o", "--output", type=Path, required=True)
     add("--recipe", type=Path, default=RECIPE)
     add("--model", default="general", help="which gives the acts; default: general")
     run(parser.parse_args())

@@ -20,9 +20,8 @@ from pathlib import Path
 import dialact
 from dialact import Conversation
 from dialact.analysis.analysed import analyse
-from dialact.analysis.links import find_links
+from dialact.analysis.scorer.findings import findings
 from dialact.analysis.scorer.scores import Scorer
-from dialact.bundle.bundled import bundled_folder
 from dialact.core.ahead import ahead
 from dialact.core.words import split_text
 from dialact.corpora.general.join import MORE
@@ -49,7 +48,7 @@ def sheets(options: argparse.Namespace) -> None:
     for name in NAMES:
         talks = unmarked(options.data, name)
         found = ahead(
-            lambda c, map: find_links(analyse(c).acts, True, map, scorer), talks.values(), 2
+            lambda c, map: findings(analyse(c).acts, scorer, True, map), talks.values(), 2
         )
         linked = dict(zip(talks, found, strict=True))
         for kind, listed in (("U", "unanswered"), ("F", "follow_ups")):
@@ -111,6 +110,6 @@ if __name__ == "__main__":
     parser.add_argument("action", choices=("sheets", "collect"))
     parser.add_argument("data", type=Path, help="the prepared general corpus")
     parser.add_argument("sheets", type=Path)
-    parser.add_argument("--scorer", type=Path, default=bundled_folder("links"))
+    parser.add_argument("--scorer", type=Path, help="its folder, for `sheets`")
     options = parser.parse_args()
     (sheets if options.action == "sheets" else collect)(options)

@@ -7,7 +7,7 @@ from talks import talk
 from toy import write_base
 
 from dialact.analysis.analysed import analyse
-from dialact.analysis.links import find_links
+from dialact.analysis.scorer.findings import findings
 from dialact.analysis.scorer.scores import NEEDS_NONE, UNANSWERED, Scorer
 from dialact.corpora.links.marks import OF_A_STATEMENT, Mark
 from dialact.training.checkpoint import Checkpoint
@@ -46,7 +46,7 @@ def test_a_scorer_learns_and_runs_from_its_folder(tmp_path):
     fit(job, settings, Checkpoint(tmp_path / "checkpoint", {}))
     job.export(tmp_path)
     acts = analyse(talk(IGNORED + ANSWERED + PROMISED + ANSWERED)).acts
-    found = find_links(acts, True, scorer=Scorer(tmp_path))
+    found = findings(acts, Scorer(tmp_path))
     assert (found.responds_to, list(found.unanswered)) == ({3: 2, 7: 6}, [0])
     assert {at: own.when for at, own in found.follow_ups.items()} == {4: "maps"}
 

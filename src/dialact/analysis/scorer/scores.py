@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ import numpy as np
 
 from dialact.analysis.acts import Act
 from dialact.analysis.scorer.passages import Passage, passages
-from dialact.bundle.bundled import bundled_folder
 from dialact.bundle.manifest import GRAPH, TOKENIZER
 from dialact.core.ahead import Map
 from dialact.runtime.session import Session
@@ -76,8 +74,3 @@ class Scorer:
             Scores(outcome, stance, follow_up, columns[span, WHEN].copy(), passage.words[span])
             for outcome, stance, follow_up, span in zip(*chances, tokens, strict=True)
         ]
-
-
-@cache
-def bundled_scorer() -> Scorer:
-    return Scorer(bundled_folder("links"))
