@@ -30,7 +30,8 @@ from dialact.corpora.general.join import MORE, Text
 from dialact.corpora.general.labels import ACTS, FOLDER, Labels, read_labels
 from dialact.corpora.general.people import CODED, read_coded
 from dialact.corpora.general.prepare import find_archives
-from dialact.training.teacher import Taught, teacher_of
+from dialact.training.taught import Taught, label
+from dialact.training.teacher import Teacher
 
 PIECES_A_SHEET = 500
 POSSIBLE_END = 0.04
@@ -67,7 +68,7 @@ def least_sure(text: Text, words: int, options: argparse.Namespace) -> Iterator[
             size += len(conversation.words)
         if size >= options.pool * words:
             break
-    labelled = teacher_of(options.model, "general").label(candidates, text.name)
+    labelled = label(candidates, Teacher(options.model), "general", text.name)
     pairs = zip(candidates, labelled, strict=True)
     for given, taught in sorted(pairs, key=lambda pair: -doubt(pair[1])):
         if words > 0:

@@ -7,51 +7,61 @@ archives, as for `dialact corpus prepare general --from`.
 """
 
 import argparse
-import gc
 import sys
 from pathlib import Path
 
 import msgspec
+from tqdm import tqdm
 
 import dialact
 from dialact.analysis.scorer.scores import ABOUT
 from dialact.core.files import staged
-from dialact.corpora.links.sources import SOURCES, UNMARKED, WHOLE, tagged
+from dialact.corpora.links.sources import SOURCES, UNMARKED, WHOLE, Tagged
 from dialact.training.architectures import read_toml
 from dialact.training.checkpoint import Checkpoint
-from dialact.training.links.job import LinkJob
+from dialact.training.links.job import TAUGHT, LinkJob
 from dialact.training.links.model import LinkSettings
 from dialact.training.links.targets import Taught, by_next_turn, taught
-from dialact.training.loop import fit
+from dialact.training.links.teaching import judged
+from dialact.training.loop import fit, uncollected
 
 RECIPE = Path(__file__).resolve().parents[1] / "recipes" / "links" / "links.toml"
 VALIDATED = ("written", "irc", "primock57", "star", "mrda-people")
 THRESHOLDS = ("response", "unanswered", "follow_up")
 
+Data = dict[str, list[Taught]]
+
+
+def trained(recipe: Path, train: Data, val: Data, options: argparse.Namespace) -> LinkJob:
+    """After its teacher, if it has one."""
+    settings = msgspec.convert(read_toml(recipe), LinkSettings)
+    if settings.teacher:
+        teacher = trained(recipe.with_name(settings.teacher), train, val, options)
+        with uncollected():
+            names = tqdm(settings.taught or (), "Asking the teacher")
+            train = train | {name + TAUGHT: list(judged(train[name], teacher)) for name in names}
+        del teacher
+    job = LinkJob(train, val, settings)
+    run = {key: value for key, value in settings.of_weights().items() if key not in THRESHOLDS}
+    fit(job, settings, Checkpoint(options.work / f"{recipe.stem}.checkpoint", run))
+    return job
+
 
 def run(options: argparse.Namespace) -> None:
     if options.output.exists() and not (options.output / ABOUT).is_file():
         sys.exit(f"{options.output} exists and is no scorer. Choose another folder.")
-    settings = msgspec.convert(read_toml(options.recipe), LinkSettings)
-    tagger, kept = dialact.load(options.model), options.work / "link-data"
-    kept.mkdir(parents=True, exist_ok=True)
-
-    def tag(talks, keep_segments):
-        return tagger.pipe(talks, keep_segments=keep_segments)
+    tagged = Tagged(options.work, options.archives, dialact.load(options.model).pipe)
 
     def load(name: str, split: str) -> list[Taught]:
-        found, kind = tagged(name, split, options.archives, kept, tag), SOURCES[name].kind
+        found, kind = tagged(name, split), SOURCES[name].kind
         if kind == UNMARKED:
             return [by_next_turn(own.conversation) for own in found]
         return [taught(*own, whole=kind == WHOLE) for own in found]
 
-    gc.disable()  # or the collector would walk the millions of words again and again
-    train = {name: load(name, "train") for name, source in SOURCES.items() if source.credit}
-    job = LinkJob(train, {name: load(name, "val") for name in VALIDATED}, settings)
-    gc.freeze()
-    gc.enable()
-    run = {key: value for key, value in settings.of_weights().items() if key not in THRESHOLDS}
-    fit(job, settings, Checkpoint(options.work / f"{options.recipe.stem}.checkpoint", run))
+    with uncollected():
+        train = {name: load(name, "train") for name, source in SOURCES.items() if source.credit}
+        val = {name: load(name, "val") for name in VALIDATED}
+    job = trained(options.recipe, train, val, options)
     with staged(options.output) as folder:
         folder.mkdir()
         job.export(folder)

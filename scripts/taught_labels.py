@@ -22,14 +22,15 @@ from dialact.formats.transcript import open_transcript
 from dialact.training.about import read_about
 from dialact.training.architectures import read_toml
 from dialact.training.mix import up_to
-from dialact.training.teacher import teacher_of
+from dialact.training.taught import label
+from dialact.training.teacher import Teacher
 
 SOURCES = Path("data/general/sources")
 
 
 def save(name: str, words: int, teacher: str, file: Path) -> None:
     text = up_to(words, open_transcript(SOURCES / name / f"{UNLABELLED}.jsonl"))
-    taught = teacher_of(teacher, "general").label(text, name)
+    taught = label(text, Teacher(teacher), "general", name)
     lines = "".join(Labels.of(conversation, "train").line() for conversation in taught)
     with staged(file) as scratch:
         scratch.write_bytes(lzma.compress(lines.encode()))

@@ -10,12 +10,11 @@ import argparse
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate
 from pathlib import Path
 
 import dialact
 from benchmarks.shared.timing import show
-from dialact import Conversation
+from dialact.analysis import acts
 from dialact.analysis.analysed import Analysed, analyse
 from dialact.analysis.links import Exchanges
 from dialact.analysis.roles import QUESTIONS, Role
@@ -25,7 +24,7 @@ from dialact.core.ahead import ahead
 from dialact.core.machine import default_threads
 from dialact.core.words import split_text, text_of
 from dialact.corpora.links.marks import NO_RESPONSE, STANCE_MARKS, Linked, Mark, read_written
-from dialact.corpora.links.sources import SOURCES, WHOLE, tagged
+from dialact.corpora.links.sources import SOURCES, WHOLE, Tagged
 from dialact.text.conditions import untimed
 
 REAL = [
@@ -35,12 +34,8 @@ Found = list[tuple[Analysed, list[Mark], Findings]]
 
 
 def words_of(item: Analysed) -> dict[int, set[int]]:
-    """Each act's words, by their places in the conversation."""
-    starts = list(accumulate((len(segment.words) for segment in item.conversation), initial=0))
-    return {
-        act.index: {word for at in act.pieces for word in range(starts[at], starts[at + 1])}
-        for act in item.acts
-    }
+    pairs = zip(item.acts, acts.words_of(item.conversation, item.acts), strict=True)
+    return {act.index: set(words) for act, words in pairs}
 
 
 def touches(words: set[int], start: int, stop: int, *_: object) -> bool:
@@ -137,13 +132,10 @@ def run(options: argparse.Namespace) -> None:
     least = {key: float(value) for key, value in (own.split("=") for own in options.set)}
     if scorer:
         scorer.about = replace(scorer.about, **least)
-    (kept := options.work / "link-data").mkdir(parents=True, exist_ok=True)
-
-    def tag(talks: Iterable[Conversation], keep_segments: bool) -> Iterable[Conversation]:
-        return tagger.pipe(talks, keep_segments=keep_segments)
+    tagged = Tagged(options.work, options.archives, tagger.pipe)
 
     def source(*names: str) -> list[Linked]:
-        return [own for n in names for own in tagged(n, options.split, options.archives, kept, tag)]
+        return [own for n in names for own in tagged(n, options.split)]
 
     def link(talks: Iterable[Linked], reads: bool = True) -> Found:
         def one(own: Linked, map: Callable) -> tuple[Analysed, list[Mark], Findings]:
@@ -175,7 +167,7 @@ def run(options: argparse.Namespace) -> None:
     sets = {"Real": source(*REAL), "Real group chat": source("irc"), "Written": source("written")}
     for path in options.also:
         talks, marks = zip(*read_written(path), strict=True)
-        sets[path.name] = list(map(Linked, tag(talks, False), marks))
+        sets[path.name] = list(map(Linked, tagger.pipe(talks), marks))
     linked = {name: link(talks) for name, talks in sets.items()}
     rows = [(name, *listed(own, "U", lambda e: e.unanswered)) for name, own in linked.items()]
     show(("Unanswered", *header), rows)

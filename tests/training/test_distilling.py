@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -11,16 +12,16 @@ import torch
 from toy import TALK, write_base, write_data
 
 import dialact
-from dialact.corpora.download import cache
 from dialact.text.altered import ALTERED
 from dialact.text.coding import encode
-from dialact.training import teacher
+from dialact.training import taught
 from dialact.training.architectures import resolve
 from dialact.training.data import load_groups
-from dialact.training.joint.batches import _weighted
+from dialact.training.joint.batches import Epochs, _weighted
 from dialact.training.joint.shrink import shrink
-from dialact.training.mix import load_mix, weigh_groups
-from dialact.training.run import export, fit_job, make_job
+from dialact.training.mix import load_mix, weigh_groups, with_taught
+from dialact.training.run import _load, export, fit_job, make_job
+from dialact.training.teacher import Teacher
 
 TOY = {"window": 32, "batch": 8, "learning_rate": 5e-3}
 FLAGS = [part for key, value in TOY.items() for part in ("--set", f"{key}={value}")]
@@ -54,8 +55,8 @@ def test_a_student_learns_from_its_teacher_and_inherits_its_terms(cli, data, mon
     base, large = write_base(Path("small")), write_base(Path("large"), "roberta")
     assert not cli("train", "all", "--base", large, *FLAGS, "-o", "teacher").status
     student = "train", "data", "--base", base, *FLAGS, "--set", "mix={few=1}", "--set", "pack=true"
-    taught = "--set", "teacher=teacher", "--set", "unlabelled={few=900}"
-    result = cli(*student, *taught, "-o", "student")
+    more = "--set", "teacher=teacher", "--set", "unlabelled={few=900}"
+    result = cli(*student, *more, "-o", "student")
     assert "non-commercial" in result.err
     records = cli("tag", "--model", "student", "--format", "jsonl", stdin=TALK).records
     assert [record["act"] for record in records] == ["tell", "ask", "nod", "tell", "ask"]
@@ -68,13 +69,15 @@ def test_a_student_learns_from_its_teacher_and_inherits_its_terms(cli, data, mon
     assert "a teacher's labels for" in Path("student/README.md").read_text()
 
     # The scores are kept, and as soft targets they stay with their words in any form of the text.
-    monkeypatch.setattr(teacher, "ThreadPoolExecutor", None)
+    monkeypatch.setattr(taught, "staged", None)
     given = {"mix": {"few": 1}, "teacher": "teacher", "unlabelled": {"few": 900}}
-    labelled = load_mix(Path("data"), resolve(given), None).train[-1]
+    settings = resolve(given)
+    dataset = with_taught(load_mix(Path("data"), settings, None), Path("data"), settings, None)
+    labelled = dataset.train[-1]
     for alter in ALTERED.values():
         altered = alter(labelled, 0)
         hard = np.array([tag is not None for tag in encode(altered)], np.float32)
-        soft = teacher.soft_ends(altered, hard)
+        soft = taught.soft_ends(altered, hard)
         assert (soft.round() == hard).all() and (soft != hard).mean() > 0.5
 
     assert not cli("train", "data/few", "--base", "student", *FLAGS[:2], "-o", "adapted").status
@@ -158,19 +161,12 @@ def test_a_teacher_softens_the_labels_of_the_heads_that_it_has(heads):
     assert [len([*_weighted(group, 0), *_weighted(group, 1)]) for group in groups] == [24, 12]
     job = make_job(groups, settings)
     examples = [example for batch in job.batches(0) for example in batch]
-    assert {(e.group, e.chances is None) for e in examples} == {(0, False), (1, True)}
-    taught = [example for example in examples if not example.group]
-    acts = np.concatenate([e.acts[:, 0] for e in taught])
-    chances = np.concatenate([e.chances[e.chains] for e in taught])
-    means = np.array([chances[acts == act].mean(axis=0) for act in range(3)])  # ask, nod, tell
-    wanted = np.array([[1, 0, 0], [0, 0.25, 0.75], [0, 0.75, 0.25]])
-    assert means == pytest.approx(wanted, abs=0.05)
-    ends = np.concatenate([e.ends for e in taught if e.ends is not None])
-    assert (ends != ends.round()).mean() > 0.5 and 0.2 < (ends > 0.5).mean() < 0.5
+    assert {(e.group, e.lesson is None) for e in examples} == {(0, False), (1, True)}
 
     export(job, fit_job(job, Path("checkpoint")), Path("student"))
     tagger, talk = dialact.load("student"), dialact.Conversation.from_turns([("A", "I like tea.")])
     assert [tagger.tag(talk, tagset=name)[0].act for name in tagger.tagsets] == ["nod", "s"]
+    assert tagger.tag(talk)[0].confidence < 0.9
     assert "75% of each label" in Path("student/README.md").read_text()
 
     Path("teacher/manifest.json").write_text(Path("teacher/manifest.json").read_text() + " ")
@@ -178,19 +174,56 @@ def test_a_teacher_softens_the_labels_of_the_heads_that_it_has(heads):
         fit_job(make_job(groups, settings), Path("checkpoint"))
 
 
-def test_a_teacher_reads_two_forms_and_the_others_inherit(heads):
+@pytest.mark.parametrize("window", [16, 32, 40])
+def test_a_teacher_reads_the_words_that_the_student_is_shown(heads, window):
     changes = {"teacher_weight": 0.6, "altered": 1, "alterations": ["heard", "no-speakers"]}
-    settings = resolve(TOY | heads | changes)
-    groups = load_groups([Path("data")], settings.data)
-    job = make_job(groups, settings)
-    examples = [e for epoch in range(6) for batch in job.batches(epoch) for e in batch]
-    talks = len(groups[0][0].train)
-    assert talks < len(list((cache() / "taught").iterdir())) <= 2 * talks
-    taught = [example for example in examples if not example.group]
-    acts = np.concatenate([e.acts[:, 0] for e in taught])
-    chances = np.concatenate([e.chances[e.chains] for e in taught])
-    assert chances.sum(axis=1) == pytest.approx(1, abs=1e-3)
-    assert chances[acts == 1].mean(axis=0) == pytest.approx([0, 0.4, 0.6], abs=0.15)
+    settings = resolve(TOY | heads | changes | {"window": window})
+    job = make_job(load_groups([Path("data")], settings.data), settings)
+    examples = [e for batch in job.batches(0) for e in batch if e.lesson]
+    shared = sum(len(e.lesson.positions) for e in examples) / sum(len(e.ends) for e in examples)
+    assert shared == 1 if window < 32 else 0.4 < shared <= 1
+    for example, (own, positions, words) in ((e, e.lesson) for e in examples):
+        ours = example.window.ids[example.window.positions[words]]
+        assert (own.ids[positions] == ours).all()
+
+
+def test_a_student_matches_its_teachers_states_on_unlabelled_text_too(cli, heads):
+    records = map(json.loads, Path("data/second/train.jsonl").read_text().splitlines())
+    unlabelled = (json.dumps(record | {"act": None}) for record in records)
+    Path("data/second/unlabelled.jsonl").write_text("\n".join(unlabelled))
+    more = {"teacher_weight": 1, "state_weight": 5, "unlabelled": {"second": 200}, "pack": True}
+    settings = resolve(TOY | heads | more | {"scored": False})
+    job = make_job(_load([Path("data")], settings, None), settings)
+    assert job.groups[0][0].taught
+    batch = [e for batch in job.batches(0) for e in batch if e.lesson][:20]
+    before = job.loss(batch).item()
+    export(job, fit_job(job, Path("checkpoint")), Path("student"))
+    assert job.loss(batch).item() < before / 2
+    assert (
+        cli("tag", "--model", "student", "--format", "jsonl", stdin=TALK).records[0]["act"] == "nod"
+    )
+    assert "## Scores" not in Path("student/README.md").read_text()
+
+
+def test_a_teacher_labels_alike_in_torch_and_as_exported(heads, monkeypatch):
+    talks, found = list(dialact.read_all("data/first/train.jsonl")), []
+    for with_states in (False, True):
+        monkeypatch.setenv("DIALACT_CACHE", f"cache-{with_states}")
+        labelled = taught.label(talks, Teacher("teacher", with_states), "custom", "")
+        found.append([(s.text, s.act) for talk in labelled for s in talk])
+    assert found[0] == found[1] and len(found[0]) > 100
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked")
+def test_workers_change_no_example(cli):
+    settings = resolve(TOY | {"base": str(write_base(Path("base"))), "altered": 0.5, "pack": True})
+    job = make_job(load_groups([write_data(Path("data"))], ()), settings)
+    made = [Epochs(job.groups, job._featurisers, job.guides, settings, n) for n in (0, 2)]
+    alone, shared = (
+        [e.window.ids.tolist() for epoch in (0, 1) for batch in own.batches(epoch) for e in batch]
+        for own in made
+    )
+    assert alone == shared and alone
 
 
 def test_shrinking_drops_the_units_that_do_least(cli):

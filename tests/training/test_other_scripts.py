@@ -55,9 +55,8 @@ def test_a_cut_vocabulary_keeps_its_rows_and_reads_its_pieces_whole(tmp_path):
     tokenizer.add_special_tokens([*pieces[:2], "<mask>"])
     encoder = AutoModel.from_pretrained(toy.write_base(tmp_path))
     before = word_table(encoder).detach().clone()
-    (tmp_path / "pieces.txt").write_text("\n".join(pieces[2:7] + pieces[8:11]))
 
-    cut = keep_pieces(encoder, tokenizer, tmp_path / "pieces.txt")
+    cut = keep_pieces(encoder, tokenizer, pieces[2:7] + pieces[8:11])
     assert cut.encode("the 雨").tokens[:4] == ["▁", "t", "h", "e"]
     assert cut.encode("雨").ids[-1] == 1 and cut.get_vocab_size() == len(word_table(encoder)) == 10
     assert word_table(encoder)[cut.token_to_id("t")].equal(before[pieces.index("t")])

@@ -1,10 +1,12 @@
 """A conversation as whole acts: the pieces of an interrupted one are put together again."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dialact.analysis.roles import QUESTIONS, Role, roles_of
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.words import SENTENCE_ENDS, Word
+from dialact.text.coding import given_pieces
 
 _MARKS = ".,;:?!…\"'"
 _MOST_BROKEN_OFF = 1 / 3  # with more, the transcript just lacks punctuation
@@ -62,6 +64,12 @@ def whole_acts(conversation: Conversation) -> list[Act]:
             act.broken_off = False
     _address(acts)
     return acts
+
+
+def words_of(conversation: Conversation, acts: Iterable[Act]) -> list[list[int]]:
+    """Each act's words, by their places in the conversation."""
+    pieces = given_pieces(conversation)
+    return [[word for at in act.pieces for word in range(*pieces[at][:2])] for act in acts]
 
 
 def _address(acts: list[Act]) -> None:

@@ -156,6 +156,8 @@ def _benchmarks(manifest: Manifest) -> str:
 
 
 def _scores(manifest: Manifest) -> str:
+    if not manifest.scores:
+        return ""
     adapted = manifest.training["settings"].get("architecture") == "adapted"
     tags = (
         f"### {escaped(name)}\n\n{table(*tag_table(manifest, name))}\n\n" for name in manifest.heads

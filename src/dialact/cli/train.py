@@ -65,8 +65,9 @@ def run(options: Namespace) -> None:
     manifest = train(
         options.data, options.output, settings, options.checkpoint, inputs.reading(options)
     )
-    write_table(*score_table(manifest, intervals=False), sys.stdout)
-    if len(manifest.heads) == 1:
+    if manifest.scores:
+        write_table(*score_table(manifest, intervals=False), sys.stdout)
+    if manifest.scores and len(manifest.heads) == 1:
         print()
         write_table(*tag_table(manifest, *manifest.heads), sys.stdout)
     if non_commercial(manifest.sources):

@@ -15,12 +15,18 @@ _ADDED_IN_0_1 = """
     keep_layers keep_units masked matmul_precision memory mix pack pause_weight pretrained revision
     single_tag teacher teacher_weight text unlabelled weight_dropout
 """.split()  # noqa: SIM905
+# A run's name holds these only where they are not at their defaults, as earlier runs lack them.
+_ADDED_SINCE = {"pieces", "scored", "state_weight"}
 
 
 def run_name(data: str, settings: Settings, search: list[Any], stored: Mapping[str, Row]) -> str:
     """A stored run keeps the name that it has."""
-    facts = {key: value for key, value in asdict(settings).items() if key != "checkpoint_seconds"}
     default = asdict(type(settings)())
+    facts = {
+        key: value
+        for key, value in asdict(settings).items()
+        if key != "checkpoint_seconds" and not (key in _ADDED_SINCE and value == default[key])
+    }
     # dialact 0.1 named a run by the settings that were not at their defaults.
     changed = {
         k.replace("matmul_precision", "products"): v for k, v in facts.items() if v != default[k]

@@ -25,12 +25,22 @@ _JOINED = {
     "going to": "gonna", "kind of": "kinda", "lot of": "lotta", "got to": "gotta",
     "want to": "wanna", "all right": "alright", "they are": "they're", "it is": "it's",
 }  # fmt: skip
+# What it most often takes a word for, and the words that it most often adds.
+_CONFUSED = {
+    "a": "uh uh uh the the it an to", "and": "in in in in yeah", "are": "or", "but": "that",
+    "can": "could", "got": "get", "has": "is", "her": "or", "him": "them", "i": "uh i've",
+    "i'd": "i", "i've": "i", "in": "and", "is": "it it's", "it": "it's that and", "it's": "it",
+    "of": "uh", "oh": "huh", "or": "are", "than": "and", "that": "it it and but", "that's": "that",
+    "the": "a a a that they", "their": "they're there", "then": "than", "they": "i", "to": "too",
+    "well": "oh", "you": "he", "you've": "you", "your": "or",
+}  # fmt: skip
+_ADDED = "and and and unk unk uh uh a a it the um i you of mhm at ah that to".split()  # noqa: SIM905
 _UNKNOWN = "unk"
 
 # The chance of an error: in general, straight after another, and at either end of a segment.
 _WRONG, _WRONG_AGAIN, _WRONG_AT_EDGE = 0.085, 0.43, 0.2
 _DELETED, _INSERTED, _UNKNOWN_WORD = 0.38, 0.14, 0.03  # shares of the errors
-_CANDIDATES = 24
+_KNOWN_CONFUSION, _CANDIDATES = 0.6, 24
 
 
 def heard(conversation: Conversation, seed: object) -> Conversation:
@@ -46,7 +56,9 @@ def heard(conversation: Conversation, seed: object) -> Conversation:
         if draw < (_DELETED if len(text) < 5 else _DELETED / 2):
             return ""
         if draw > 1 - _INSERTED:
-            return f"{chance.choice(whole)} {text}"
+            return f"{chance.choice(chance.choice([_ADDED, whole]))} {text}"
+        if text in _CONFUSED and chance.random() < _KNOWN_CONFUSION:
+            return chance.choice(_CONFUSED[text].split())
         return _UNKNOWN if chance.random() < _UNKNOWN_WORD else _alike(text, whole, chance)
 
     def segment(texts: list[str]) -> list[str]:

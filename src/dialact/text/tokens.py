@@ -1,6 +1,6 @@
 """A conversation as token ids and features."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -13,6 +13,7 @@ from dialact.text.normalise import MARKS, Style, normalise, written
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
+Spell = Callable[[str], tuple[tuple[int, ...], int]]  # as `Featuriser.spell`
 
 # A token's features travel as one number, with these radixes, least significant first:
 # its word's mark, its capital, a given boundary (unknown, inside, end), its speaker's slot.

@@ -1,8 +1,10 @@
 """The one training loop: steps, validation, keeping the best weights, and resuming."""
 
+import gc
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from statistics import mean
 from typing import Protocol, TypeVar
 
@@ -43,6 +45,16 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For making a corpus's millions of words, which the collector would walk again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def fit(job: Trainable[Batch], settings: Settings, checkpoint: Checkpoint) -> Progress:
     """Train, or go on training, and leave the model with the weights that validated best."""
     model = job.model
@@ -52,6 +64,7 @@ def fit(job: Trainable[Batch], settings: Settings, checkpoint: Checkpoint) -> Pr
         say(f"Resuming from {checkpoint.path}: {progress.epoch} epochs, {progress.step} steps done")
     job.prepare(fresh=not (progress.epoch or progress.step))
     torch.set_flush_denormal(True)  # rare words' moments decay to numbers that are slow to multiply
+    gc.freeze()
     try:
         while progress.epoch < settings.epochs:
             _run_epoch(job, optimiser, settings, progress, checkpoint)
@@ -61,6 +74,7 @@ def fit(job: Trainable[Batch], settings: Settings, checkpoint: Checkpoint) -> Pr
             say(f"Epoch {progress.epoch}, validation {job.describe(scores)}")
     finally:
         torch.set_flush_denormal(False)
+        gc.unfreeze()
     model.load_state_dict(progress.best, strict=False)
     model.eval()
     return progress
@@ -115,7 +129,8 @@ def _validate(job: Trainable[Batch], settings: Settings, progress: Progress) -> 
     with torch.no_grad():
         scores = job.validate()
     last = settings.select == "last"  # the errors still steer a plateau schedule
-    value = mean(metrics["der" if last else settings.select] for metrics in scores.values())
+    criterion = settings.criteria[0] if last else settings.select
+    value = mean(metrics[criterion] for metrics in scores.values())
     error = -value if settings.select in _HIGHER_IS_BETTER else value
     if last or not progress.errors or error <= min(progress.errors):
         progress.best = {name: w.cpu().clone() for name, w in trained_weights(job.model).items()}

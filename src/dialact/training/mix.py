@@ -13,7 +13,8 @@ from dialact.formats.transcript import open_transcript
 from dialact.training.about import About, read_about
 from dialact.training.data import Dataset, Group, hold_out, load_splits, make_dataset
 from dialact.training.settings import JointSettings
-from dialact.training.teacher import teachers_for
+from dialact.training.taught import label
+from dialact.training.teacher import Teacher
 
 
 def load_mix(data: Path, settings: JointSettings, reading: Options | None) -> Dataset:
@@ -21,13 +22,16 @@ def load_mix(data: Path, settings: JointSettings, reading: Options | None) -> Da
     train: list[Conversation] = []
     val: list[Conversation] = []
     weights: dict[str, float] = {}
-    abouts = []
+    abouts, places = [], []
     for name, weight in settings.mix:
         splits = load_splits(data / name, reading)
         own = [_named(name, conversation) for conversation in splits["train"]]
         weights |= _weights(name, own, weight, settings)
         train += own
-        val += (_named(name, conversation) for conversation in splits["val"])
+        # Each source's are spread evenly, since only the first ones may be used.
+        for place, conversation in enumerate(splits["val"]):
+            places.append((place + 0.5) / len(splits["val"]))
+            val.append(_named(name, conversation))
         abouts.append(read_about(data / name))
     tagsets = {about.tagset for about in abouts} - {None}
     if len(tagsets) > 1:
@@ -35,13 +39,11 @@ def load_mix(data: Path, settings: JointSettings, reading: Options | None) -> Da
             f"{data}: the folders of mix train one head, but have the tag sets "
             f"{', '.join(sorted(map(str, tagsets)))}. List them under `data` for a head each."
         )
-    abouts += (read_about(data / name) for name, _ in settings.unlabelled)
     credits = tuple(dict.fromkeys(credit for about in abouts for credit in about.credits))
+    val = [val[at] for at in sorted(range(len(val)), key=places.__getitem__)]
     train, val = (train, val) if val else hold_out(train)
-    dataset = replace(
-        make_dataset(train, val, [], About(next(iter(tagsets), None), credits)), weights=weights
-    )
-    return _with_teacher(dataset, data, settings, reading) if settings.unlabelled else dataset
+    about = About(next(iter(tagsets), None), credits)
+    return replace(make_dataset(train, val, [], about), weights=weights)
 
 
 def weigh_groups(groups: list[Group], settings: JointSettings) -> list[Group]:
@@ -61,20 +63,22 @@ def _weights(
     return {conversation.id: weight for conversation in train}
 
 
-def _with_teacher(
+def with_taught(
     dataset: Dataset, data: Path, settings: JointSettings, reading: Options | None
 ) -> Dataset:
-    [teacher] = teachers_for([dataset], settings.teacher)
-    assert teacher
-    held_out = {_spelled(conversation) for conversation in dataset.val}
+    """The dataset, and the teacher's labels for the text that `unlabelled` names."""
+    teacher, credits = Teacher(settings.teacher), dataset.credits
+    teacher.teaching([dataset])
+    held_out = {_spelled(conversation) for conversation in (*dataset.val, *dataset.test)}
     taught: list[Conversation] = []
     for name, words in settings.unlabelled:
         if not (paths := sorted((data / name).glob(f"{UNLABELLED}.*"))):
             raise DialactError(f"{data / name} has no {UNLABELLED}.jsonl for the teacher to label")
         found = (c for path in paths for c in open_transcript(path, reading))
         fresh = (_named(f"{name}/{UNLABELLED}", c) for c in found if _spelled(c) not in held_out)
-        taught += teacher.label(up_to(words, fresh), name)
-    return replace(dataset, train=[*dataset.train, *taught], taught=len(taught))
+        taught += label(up_to(words, fresh), teacher, dataset.tagset, name)
+        credits = tuple(dict.fromkeys((*credits, *read_about(data / name).credits)))
+    return replace(dataset, train=[*dataset.train, *taught], credits=credits, taught=len(taught))
 
 
 def up_to(words: float, conversations: Iterable[Conversation]) -> list[Conversation]:

@@ -1,6 +1,5 @@
 """A whole training run: data in, model folder out."""
 
-import gc
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -32,8 +31,8 @@ from dialact.training.data import Dataset, Group, digest, load_groups
 from dialact.training.devices import best_device
 from dialact.training.joint.adapt import AdaptedJob
 from dialact.training.joint.job import JointJob
-from dialact.training.loop import Trainable, fit, say
-from dialact.training.mix import load_mix, weigh_groups
+from dialact.training.loop import Trainable, fit, say, uncollected
+from dialact.training.mix import load_mix, weigh_groups, with_taught
 from dialact.training.partial import labels
 from dialact.training.scoring import score
 from dialact.training.sentence.job import SentenceJob
@@ -55,7 +54,8 @@ def train(
     """Train and export. The checkpoint lies beside `output` until the end, or stays at `keep`."""
     output = output.resolve()
     _check_replaceable(output, keep)
-    job = make_job(_load(data, settings, reading), settings)
+    with uncollected():
+        job = make_job(_load(data, settings, reading), settings)
     if job.export_may_fail:  # it had better do so before hours of training
         with TemporaryDirectory() as scratch:
             job.export(Path(scratch), quantise=False)
@@ -72,10 +72,14 @@ def _load(data: Sequence[Path], settings: Any, reading: Options) -> list[Group]:
     folders, mix = getattr(settings, "data", ()), getattr(settings, "mix", ())
     if folders or not mix:
         groups = load_groups(data, folders, reading)
-        return weigh_groups(groups, settings) if mix else groups
-    if len(data) > 1:
+        groups = weigh_groups(groups, settings) if mix else groups
+    elif len(data) > 1:
         raise DialactError("mix names folders inside DATA, so give one DATA folder")
-    return [(load_mix(data[0], settings, reading),)]
+    else:
+        groups = [(load_mix(data[0], settings, reading),)]
+    if getattr(settings, "unlabelled", ()):
+        groups[0] = (with_taught(groups[0][0], data[0], settings, reading),)
+    return groups
 
 
 def make_job(groups: list[Group], settings: Settings) -> Job:
@@ -94,11 +98,7 @@ def fit_job(job: Job, checkpoint: Path) -> Progress:
     if getattr(settings, "teacher_weight", 0):
         run["teacher"] = fingerprint(find_model(run["teacher"]))
     trainable: Trainable[Any] = job
-    gc.freeze()  # or the collector would walk the corpus's millions of words again and again
-    try:
-        return fit(trainable, settings, Checkpoint(checkpoint, run))
-    finally:
-        gc.unfreeze()
+    return fit(trainable, settings, Checkpoint(checkpoint, run))
 
 
 def export(job: Job, progress: Progress, output: Path) -> Manifest:
@@ -125,14 +125,13 @@ def export(job: Job, progress: Progress, output: Path) -> Manifest:
         kind = job.export(folder, job.settings.quantise)
         manifest = Manifest(job.heads, kind, training, [], tuple(dict.fromkeys(credits)))
         write_manifest(manifest, folder)
-        manifest = replace(manifest, heads=job.calibrate_given(folder))
-        write_manifest(manifest, folder)
-        scores = score(
-            folder, [(dataset, dataset.tagset in cuts) for dataset in job.datasets], job.settings
-        )
+        if job.settings.scored:
+            write_manifest(manifest := replace(manifest, heads=job.calibrate_given(folder)), folder)
+            datasets = [(dataset, dataset.tagset in cuts) for dataset in job.datasets]
+            manifest = replace(manifest, scores=score(folder, datasets, job.settings))
         own = languages_in(c for dataset in job.datasets for c in dataset.train)
         languages = tuple(sorted(own.union(job.origin.languages))) if own else ()
-        manifest = replace(manifest, scores=scores, languages=languages)
+        manifest = replace(manifest, languages=languages)
         write_manifest(manifest, folder)
         (folder / CARD).write_text(card(manifest), "utf-8")
         _check_replaceable(output, None)  # files may have been put there while this trained

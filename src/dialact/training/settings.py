@@ -28,6 +28,7 @@ _APART_FROM_WEIGHTS = (
     "pause_weight",
     "quantise",
     "memory",
+    "scored",
 )
 
 
@@ -53,6 +54,7 @@ class Settings:
     select: str = "der"
     checkpoint_seconds: Count = 120
     quantise: bool = True
+    scored: bool = True
 
     def __post_init__(self) -> None:
         if self.select not in self.criteria:
@@ -92,6 +94,7 @@ class JointSettings(Settings):
     teacher: str = ""
     unlabelled: tuple[tuple[str, Annotated[float, Meta(gt=0, lt=1e12)]], ...] = ()
     teacher_weight: Share = 0.0
+    state_weight: Weight = 0.0
     keep_layers: Count = 0
     keep_units: Count = 0
     overlap: Most = 0.25
@@ -106,8 +109,10 @@ class JointSettings(Settings):
             raise DialactError("with `data`, mix can only name the first folder of each group")
         if bool(self.teacher) != bool(self.unlabelled or self.teacher_weight):
             raise DialactError("teacher, and unlabelled or teacher_weight, need each other")
-        if self.unlabelled and (self.data or not self.mix):
-            raise DialactError("unlabelled needs mix for the labelled data, without `data`")
+        if self.state_weight and not self.teacher_weight:
+            raise DialactError("state_weight needs teacher_weight")
+        if self.unlabelled and not (len(self.data[0]) == 1 if self.data else self.mix):
+            raise DialactError("unlabelled needs mix, or `data` whose first group is one folder")
         if self.pause_weight and self.coding != "pooled":
             raise DialactError("pause_weight needs the coding pooled")
         if self.teacher and (self.coding != "pooled" or self.single_tag):

@@ -1,156 +1,100 @@
-"""A larger model's labels, with its doubts, for a smaller one to learn."""
+"""A larger model, from which a smaller one learns."""
 
-import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
-from tqdm import tqdm
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from dialact.bundle.bundled import find_model
 from dialact.bundle.credits import Credit
-from dialact.bundle.manifest import fingerprint, read_manifest
-from dialact.core.conversation import Conversation, Segment
+from dialact.bundle.manifest import GRAPH, Joint, fingerprint, open_model, read_manifest
 from dialact.core.errors import DialactError
-from dialact.core.files import staged
 from dialact.core.machine import cores
-from dialact.core.tagsets import UNCHECKED
-from dialact.corpora.download import cache, cache_key
 from dialact.runtime.models import load_model
-from dialact.runtime.predict import END, Predictor, WordScores, pool
-from dialact.text.coding import Piece, cut, encode, given_pieces
-from dialact.text.tokens import Floats
+from dialact.runtime.predict import ACTS, Predictor
+from dialact.runtime.session import Session
+from dialact.text.windows import Window
 from dialact.training.data import Dataset
-
-_CONVERSATIONS_A_FILE = 64
-
-
-@dataclass(frozen=True, slots=True)
-class Taught(Segment):
-    """A teacher's segment: its probability for each act, and for an end after each word."""
-
-    chances: Floats = field(kw_only=True, compare=False)
-    ends: Floats = field(kw_only=True, compare=False)
+from dialact.training.devices import best_device, bfloat16_pays
+from dialact.training.joint.model import JointModel
+from dialact.training.joint.packing import pack
+from dialact.training.joint.unfused import unfuse
 
 
 class Teacher:
-    """Its scores are kept in the cache, so that a run which is stopped need not label again."""
+    """It runs in torch on a GPU or for its states, and otherwise as it was exported."""
 
-    def __init__(self, predictor: Predictor, fingerprint: str) -> None:
-        self.predictor, self._fingerprint = predictor, fingerprint
+    def __init__(self, model: str, with_states: bool = False) -> None:
+        self.folder, self.device = find_model(model), best_device()
+        self._manifest, self._files = open_model(self.folder)
+        self.fingerprint, self._with_states = fingerprint(self.folder), with_states
+        heads = load_model(self.folder).items()
+        self.heads = {name: head for name, head in heads if type(head) is Predictor}
 
-    def soften(self, conversation: Conversation, share: float) -> Conversation:
-        """The same labelled segments, with this share of each label given to its probabilities."""
-        scores, pieces = self._scores([conversation]), given_pieces(conversation)
-        chances, ends = share * _act_chances(scores, pieces), share * _end_chances(scores)
-        ends[[tag is not None for tag in encode(conversation)]] += 1 - share
-        acts = np.array(list(self.predictor.acts.names))
-        segments = (
-            Taught(
-                segment.words,
-                segment.act,
-                resumed=segment.resumed,
-                chances=(chances[piece.chain] + (1 - share) * (acts == segment.act))
-                * (segment.act != UNCHECKED),
-                ends=ends[piece.start : piece.stop],
+    def teaching(self, datasets: Sequence[Dataset]) -> dict[str, slice]:
+        """Its columns for each of these tag sets that it has. It must have one."""
+        columns = {}
+        for dataset in (dataset for dataset in datasets if dataset.tagset in self.heads):
+            names = self.heads[dataset.tagset].acts.names
+            if list(names) != list(dataset.names):
+                differing = ", ".join(sorted(names.keys() ^ dataset.names.keys()))
+                raise DialactError(
+                    f"the teacher and the labelled data differ in the acts {differing}"
+                )
+            columns[dataset.tagset] = self.columns(dataset.tagset)
+        if not columns:
+            raise DialactError(
+                f"the teacher {self.folder} must be a model that finds segments, with the coding "
+                f"pooled and the tag set {' or '.join(d.tagset for d in datasets)}. "
+                "Train one on the same labels."
             )
-            for piece, segment in zip(pieces, conversation, strict=True)
-        )
-        return replace(conversation, segments=tuple(segments))
+        return columns
 
-    def label(self, conversations: Sequence[Conversation], title: str) -> Iterator[Conversation]:
-        words = sum(len(c.words) for c in conversations)
-        with tqdm(desc=f"Labelling {title}", total=words, unit=" words", mininterval=10) as bar:
-            for first in range(0, len(conversations), _CONVERSATIONS_A_FILE):
-                some = conversations[first : first + _CONVERSATIONS_A_FILE]
-                scores = self._scores(some)
-                parts = np.split(scores, list(accumulate(len(c.words) for c in some[:-1])))
-                yield from map(self._taught, some, parts)
-                bar.update(len(scores))
+    def columns(self, tagset: str) -> slice:
+        head = self._manifest.heads[tagset]
+        return slice(head.column, head.column + ACTS + len(head.names))
 
-    def _scores(self, conversations: Sequence[Conversation]) -> WordScores:
-        predictor = self.predictor
-        said = [[(s.speaker, s.text) for s in c] for c in conversations]
-        key = cache_key(self._fingerprint, list(predictor.acts.names), said)
-        if not (path := cache() / "taught" / f"{key}.npy").exists():
-            with ThreadPoolExecutor(cores()) as threads, ThreadPoolExecutor(cores()) as feeders:
-                score = replace(predictor, map=threads.map).scores
-                parts = feeders.map(lambda c: score(predictor.featuriser(c.words)), conversations)
-                np.save(saved := io.BytesIO(), np.concatenate(list(parts)))
-            with staged(path) as scratch:
-                scratch.write_bytes(saved.getvalue())
-        scores: WordScores = np.load(path)
-        return scores
+    @cached_property
+    def model(self) -> JointModel | None:
+        if self.device.type == "cpu" and not self._with_states:
+            return None
+        if model := unfuse(self._files[GRAPH], self.device.type == "cpu"):
+            kind = torch.bfloat16 if bfloat16_pays(self.device.type) else torch.float32
+            return model.to(self.device, kind).eval()
+        if self._with_states:
+            raise DialactError("state_weight needs a teacher with a BERT or RoBERTa encoder")
+        return None
 
-    def _taught(self, conversation: Conversation, scores: WordScores) -> Conversation:
-        words, acts = conversation.words, list(self.predictor.acts.names)
-        pieces = cut(words, self.predictor.ends(words, scores, ()))
-        chances, ends = _act_chances(scores, pieces), _end_chances(scores)
-        segments = (
-            Taught(
-                words[start:stop],
-                acts[chances[chain].argmax()],
-                resumed=resumed,
-                chances=chances[chain],
-                ends=ends[start:stop],
-            )
-            for start, stop, chain, resumed in pieces
-        )
-        return Conversation(conversation.id, tuple(segments))
+    @torch.no_grad()
+    def read(self, windows: Sequence[Window]) -> tuple[Tensor, list[Tensor]]:
+        """All heads' scores, and any states. Each is [windows, tokens, values]."""
+        task = self._manifest.task
+        assert isinstance(task, Joint)
+        if model := self.model:
+            packed = pack(windows, task.windows.size, self.device)
+            with model.watched() as states:
+                scores = model.score(model.states(packed.ids, packed.features, packed))
+            return packed.apart(scores).float(), [*map(packed.apart, states * self._with_states)]
+        layers, width = task.memory or (0, 0)
+        session, memory = self._session, np.zeros((layers, 0, width), np.float32)
 
+        def run(window: Window) -> Tensor:
+            scores = session(ids=window.ids[None], features=window.features[None], memory=memory)
+            return torch.from_numpy(scores[0])
 
-def teacher_of(model: str, tagset: str) -> Teacher:
-    head = load_model(folder := find_model(model))[tagset]
-    assert isinstance(head, Predictor)
-    return Teacher(head, fingerprint(folder))
+        with ThreadPoolExecutor(cores()) as threads:
+            return pad_sequence([*threads.map(run, windows)], True).to(self.device), []
 
-
-def teachers_for(datasets: Sequence[Dataset], model: str) -> list[Teacher | None]:
-    """For each dataset, the model's head for its tag set, if it has one. Some dataset must."""
-    heads = load_model(folder := find_model(model))
-    teachers: list[Teacher | None] = []
-    for dataset in datasets:
-        head = heads.get(dataset.tagset)
-        if type(head) is not Predictor:
-            teachers.append(None)
-        elif list(head.acts.names) == list(dataset.names):
-            teachers.append(Teacher(head, fingerprint(folder)))
-        else:
-            differing = ", ".join(sorted(head.acts.names.keys() ^ dataset.names.keys()))
-            raise DialactError(f"the teacher and the labelled data differ in the acts {differing}")
-    if not any(teachers):
-        raise DialactError(
-            f"the teacher {folder} must be a model that finds segments, with the coding pooled and "
-            f"the tag set {' or '.join(d.tagset for d in datasets)}. Train one on the same labels. "
-            "Of a group in `data`, only the first folder can be taught."
-        )
-    return teachers
+    @cached_property
+    def _session(self) -> Session:
+        return Session(self._files[GRAPH])
 
 
 def teacher_credits(model: str) -> list[Credit]:
     sources = read_manifest(find_model(model)).sources
     return [replace(c, role="teacher") if c.role == "encoder" else c for c in sources]
-
-
-def _end_chances(scores: WordScores) -> Floats:
-    chances: Floats = 1 / (1 + np.exp(-scores[:, END].astype(np.float32).clip(-30, 30)))
-    return chances
-
-
-def _act_chances(scores: WordScores, pieces: list[Piece]) -> Floats:
-    logits = pool(scores, pieces)
-    chances: Floats = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
-    return chances
-
-
-def soft_ends(conversation: Conversation, ends: Floats) -> Floats:
-    """The teacher's probabilities in place of these ends, where they still fit the altered text."""
-    soft, stop = ends.copy(), 0
-    for segment in conversation:
-        stop += (size := len(segment.words))
-        if isinstance(segment, Taught):
-            kept = size if len(segment.ends) == size else 1
-            soft[stop - kept : stop] = segment.ends[-kept:]
-    return np.where(np.abs(soft - ends) < 0.7, soft, ends)

@@ -1,6 +1,6 @@
 """A conversation's acts as tokens, in passages that the encoder reads one at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from dialact.analysis.acts import Act
 from dialact.analysis.roles import OPENING, Role
 from dialact.analysis.scorer.relations import Relations
 from dialact.text.normalise import MARKS
-from dialact.text.tokens import Ints, Vocabulary
+from dialact.text.tokens import Ints, Spell, Vocabulary
 
 WINDOW = 256  # tokens
 # A token's features travel as one number: its mark or what it opens, its role, its speaker's slot.
@@ -21,8 +21,6 @@ _ROLE_STEP, _SLOT_STEP, _ = np.cumprod(FEATURE_SIZES).tolist()
 _HEAD, _TAIL = 26, 14  # the tokens that a long act keeps
 _BEFORE, _AFTER_A_PROMPT, _AFTER = 16, 40, 8  # the fewest tokens that an act is judged with
 _UNREAD_WORDS = 8
-
-Spell = Callable[[str], tuple[tuple[int, ...], int]]  # as `Featuriser.spell`
 
 
 class Passage(NamedTuple):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,9 +69,16 @@ class Scorer:
         outcomes, stances, follow_ups = self._pairs.outputs(
             own=vectors[:size], later=vectors[passage.later], relations=passage.relations
         )
-        tokens = (slice(edges[at] + 1, edges[at + 1]) for at in range(size))
-        chances = np.exp(outcomes), stances, (0.5 + np.tanh(follow_ups / 2) / 2).tolist()
-        return [
-            Scores(outcome, stance, follow_up, columns[span, WHEN].copy(), passage.words[span])
-            for outcome, stance, follow_up, span in zip(*chances, tokens, strict=True)
-        ]
+        return scores_of(passage, columns[:, WHEN], outcomes, stances, follow_ups)
+
+
+def scores_of(
+    passage: Passage, when: Floats, outcomes: Floats, stances: Floats, follow_ups: Floats
+) -> list[Scores]:
+    """From the two networks' outputs."""
+    tokens = (slice(start + 1, stop) for start, stop in pairwise(passage.edges.tolist()))
+    chances = np.exp(outcomes), stances, (0.5 + np.tanh(follow_ups / 2) / 2).tolist()
+    return [
+        Scores(outcome, stance, follow_up, when[span].copy(), passage.words[span])
+        for outcome, stance, follow_up, span in zip(*chances, tokens, strict=False)
+    ]

@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from dialact.bundle.credits import Credit
 from dialact.core.conversation import Conversation
 from dialact.core.files import atomic_text
 from dialact.corpora.files import CorpusFiles
+from dialact.corpora.general import labels
 from dialact.corpora.general.join import Text
 from dialact.corpora.general.prepare import WRITTEN, find_archives
 from dialact.corpora.general.publishers import PUBLISHERS
@@ -20,14 +21,13 @@ from dialact.corpora.links import people
 from dialact.corpora.links.marks import FOLDER, SPOTTED, Linked, Mark, read_marks, read_written
 from dialact.formats import jsonl
 from dialact.formats.transcript import open_transcript
+from dialact.text.conditions import whole_turns
 
 WHOLE, PARTLY, UNMARKED = "whole", "partly", "unmarked"  # kinds of source
 AMI_LINKS, MINECRAFT = "adjacency-pairs-ami.zip", "MinecraftStucturedDialogueCorpus.zip"
 
 _HELD_OUT = {0: "val", 1: "test"}  # of every twelve written conversations
 _UNMARKED = {"casino": 200, "persuasion": 300, "self-dialogue": 1000, "star": 600}  # conversations
-
-Tag = Callable[[Iterable[Conversation], bool], Iterable[Conversation]]  # keeps segments if true
 
 
 class Source(NamedTuple):
@@ -37,15 +37,26 @@ class Source(NamedTuple):
     keeps_segments: bool = False
 
 
+@cache
+def _text(name: str, archives: Path) -> Text:
+    return Text(name, find_archives(archives)[name])
+
+
 def _real(name: str, folder: str, archives: Path, split: str) -> Iterator[Linked]:
-    text = Text(name, find_archives(archives)[name])
-    found = read_marks(name, folder)
+    text, found = _text(name, archives), read_marks(name, folder)
     return (Linked(text[m.conversation], m.marks) for m in found if m.split == split)
 
 
 def _unmarked(name: str, archives: Path, split: str) -> Iterator[Linked]:
-    found = Text(name, find_archives(archives)[name]).unlabelled()
+    found = _text(name, archives).unlabelled()
     return (Linked(talk, []) for talk in islice(found, _UNMARKED[name]))
+
+
+def _generals_written(archives: Path, split: str) -> Iterator[Linked]:
+    found = (
+        talk for part in labels.WRITTEN_PARTS for talk in labels.read_written(labels.FOLDER / part)
+    )
+    return (Linked(whole_turns(talk), []) for talk in found)
 
 
 def _written(archives: Path, split: str) -> Iterator[Linked]:
@@ -81,6 +92,7 @@ SOURCES = {
         for name in sorted(path.stem for path in FOLDER.glob(f"{SPOTTED}/*.jsonl"))
     },
     **{f"{n}-unmarked": Source(UNMARKED, partial(_unmarked, n), _CREDITS[n]) for n in _UNMARKED},
+    "general-unmarked": Source(UNMARKED, _generals_written, WRITTEN),
     "ami-people": Source(PARTLY, _ami, _CREDITS["ami"], True),
     "mrda-people": Source(PARTLY, partial(_from, people.read_mrda, "icsi"), _CREDITS["icsi"], True),
     "irc-people": Source(PARTLY, partial(_from, people.read_irc, "irc"), _CREDITS["irc"]),
@@ -88,15 +100,22 @@ SOURCES = {
 }
 
 
-def tagged(name: str, split: str, archives: Path, kept: Path, tag: Tag) -> list[Linked]:
-    """A source's split. It is read and tagged once, and then comes from the folder `kept`."""
-    acts, marks = (kept / f"{name}.{split}.{ending}" for ending in ("jsonl", "marks"))
-    if not marks.exists():
-        source = SOURCES[name]
-        found = list(source.read(archives, split))
-        with atomic_text(acts) as stream:
-            jsonl.write(tag((own.conversation for own in found), source.keeps_segments), stream)
-        with atomic_text(marks) as stream:
-            json.dump([own.marks for own in found], stream)
-    pairs = zip(open_transcript(acts), json.loads(marks.read_text()), strict=True)
-    return [Linked(talk, list(map(Mark.of, own))) for talk, own in pairs]
+class Tagged:
+    """A source's split is read and tagged once, and then comes from a folder inside `work`."""
+
+    def __init__(self, work: Path, archives: Path, pipe: Callable[..., Iterable[Conversation]]):
+        self._kept, self._archives, self._pipe = work / "link-data", archives, pipe
+        self._kept.mkdir(parents=True, exist_ok=True)
+
+    def __call__(self, name: str, split: str) -> list[Linked]:
+        acts, marks = (self._kept / f"{name}.{split}.{ending}" for ending in ("jsonl", "marks"))
+        if not marks.exists():
+            source = SOURCES[name]
+            found = list(source.read(self._archives, split))
+            talks = (own.conversation for own in found)
+            with atomic_text(acts) as stream:
+                jsonl.write(self._pipe(talks, keep_segments=source.keeps_segments), stream)
+            with atomic_text(marks) as stream:
+                json.dump([own.marks for own in found], stream)
+        pairs = zip(open_transcript(acts), json.loads(marks.read_text()), strict=True)
+        return [Linked(talk, list(map(Mark.of, own))) for talk, own in pairs]

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import nn
@@ -19,9 +20,9 @@ from dialact.text.tokens import Vocabulary
 from dialact.training.about import Origin
 from dialact.training.checks import inner_cuts
 from dialact.training.data import Dataset, Group, first_words
-from dialact.training.joint.batches import epoch_batches
+from dialact.training.joint.batches import Epochs
 from dialact.training.joint.job import JointJob
-from dialact.training.joint.loss import by_act
+from dialact.training.joint.loss import Chains, at_words
 from dialact.training.joint.model import JointModel, word_table
 from dialact.training.joint.probe import fit_probe
 from dialact.training.joint.targets import Guides, Segmenter
@@ -72,15 +73,16 @@ class AdaptedJob(JointJob):
         columns = self.columns[group[place].tagset]
         size = len(first_words(group[0].train, _WORDS_TO_PROBE))
         sample = tuple(replace(dataset, train=dataset.train[:size]) for dataset in group)
-        pooled = []
+        epochs, pooled = Epochs([sample], [featuriser], [Guides()], self.settings), []
         self.model.eval()
         with torch.no_grad():
-            for copy in range(_PROBED_COPIES):
-                for batch in epoch_batches([sample], [featuriser], [Guides()], self.settings, copy):
-                    states = self.model.head_input(self.model.states(*self._inputs(batch)))
-                    for example, tokens in zip(batch, states, strict=True):
-                        words = tokens[example.window.positions.tolist()]
-                        pooled.append(by_act(words, head(words)[:, columns][:, WEIGHT], example))
+            for batch in (own for copy in range(_PROBED_COPIES) for own in epochs.batches(copy)):
+                states = self.model.head_input(self.model.states(*self._inputs(batch)))
+                words = at_words(states, {row: e.window.positions for row, e in enumerate(batch)})
+                chains = Chains([example.chains for example in batch], self.device)
+                tags = np.concatenate([example.acts for example in batch])[chains.firsts]
+                means = chains.mean(words, head(words)[:, columns][:, WEIGHT])
+                pooled.append((means, torch.as_tensor(tags, device=self.device).long()))
             states, acts = map(torch.cat, zip(*pooled, strict=True))
             known = acts[:, place] != IGNORED
             states, acts = states[known], acts[known]

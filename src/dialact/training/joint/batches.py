@@ -6,79 +6,103 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, pairwise
 
-from tqdm import tqdm
+import numpy as np
 
 from dialact.core.conversation import Conversation
+from dialact.runtime.predict import Predictor
 from dialact.text import conditions
 from dialact.text.altered import ALTERED
 from dialact.text.coding import given_pieces
-from dialact.text.tokens import Featuriser
+from dialact.text.tokens import Featuriser, Tokens
 from dialact.text.units import in_units
 from dialact.text.windows import FRAME, stretches, window
 from dialact.training.data import Group
 from dialact.training.joint.codings import LEARNING
 from dialact.training.joint.example import Example
+from dialact.training.joint.lessons import lesson
 from dialact.training.joint.packing import fill_rows
 from dialact.training.joint.targets import Guides, Targets, targets
+from dialact.training.loop import uncollected
 from dialact.training.partial import IGNORED
 from dialact.training.settings import JointSettings
+from dialact.training.workers import in_processes
 
 _FEWEST_STEPS = 50  # an epoch; little data gets smaller batches, or it would hardly train
+_PARTS = 61  # of an epoch, for workers to share
 _GOLDEN = (5**0.5 - 1) / 2
 
 
-def epoch_batches(
-    groups: Sequence[Group],
-    featurisers: Sequence[Featuriser],
-    guides: Sequence[Guides],
-    settings: JointSettings,
-    epoch: int,
-) -> list[list[Example]]:
-    chance = random.Random(f"{settings.seed}/{epoch}")
-    examples: list[Example] = []
-    for number, (group, featuriser, own) in enumerate(
-        zip(groups, featurisers, guides, strict=True)
-    ):
-        chosen, title = list(_weighted(group, epoch)), f"Asking the teacher of {group[0].tagset}"
-        shown = tqdm(chosen, title, mininterval=10, delay=10, disable=not own.teacher)
-        for place, versions in enumerate(shown):
-            # Golden-ratio steps spread the forms evenly over conversations and over epochs.
-            lower = (place + epoch) * _GOLDEN % 1 >= 1 - settings.lower
-            versions = _in_a_form(versions, lower, own, settings, chance)
-            versions = tuple(in_units(version, featuriser.first_unit) for version in versions)
-            if versions[0].words:
-                wanted = targets(group, versions, own.segmenter)
-                examples += _examples(number, versions[0], wanted, featuriser, settings, chance)
-    chance.shuffle(examples)
-    if settings.pack:
-        rows = fill_rows(examples, lambda example: len(example.window.ids), settings.window)
-        chance.shuffle(rows)
-    else:  # by length, so that little is padding
-        rows = [[example] for example in sorted(examples, key=lambda e: -len(e.window.ids))]
-    size = min(settings.batch, max(1, len(rows) // _FEWEST_STEPS))
-    batches = [list(chain(*rows[i : i + size])) for i in range(0, len(rows), size)]
-    chance.shuffle(batches)
-    return batches
+class Epochs:
+    """With `workers`, processes make an epoch's examples while the one before it trains."""
+
+    def __init__(
+        self,
+        groups: Sequence[Group],
+        featurisers: Sequence[Featuriser],
+        guides: Sequence[Guides],
+        settings: JointSettings,
+        workers: int = 0,
+    ) -> None:
+        self._groups, self._featurisers, self._guides = groups, featurisers, guides
+        self._settings, self._workers = settings, workers
+        self._started: dict[int, Iterator[list[Example]]] = {}
+
+    def batches(self, epoch: int) -> list[list[Example]]:
+        settings, chance = self._settings, random.Random(f"{self._settings.seed}/{epoch}")
+        with uncollected():
+            parts = self._started.pop(epoch, None) or self._start(epoch)
+            examples = list(chain.from_iterable(parts))
+        if self._workers and epoch + 1 < settings.epochs:
+            self._started = {epoch + 1: self._start(epoch + 1)}
+        chance.shuffle(examples)
+        if settings.pack:
+            rows = fill_rows(examples, lambda example: len(example.window.ids), settings.window)
+            chance.shuffle(rows)
+        else:  # by length, so that little is padding
+            rows = [[example] for example in sorted(examples, key=lambda e: -len(e.window.ids))]
+        size = min(settings.batch, max(1, len(rows) // _FEWEST_STEPS))
+        batches = [list(chain(*rows[i : i + size])) for i in range(0, len(rows), size)]
+        chance.shuffle(batches)
+        return batches
+
+    def _start(self, epoch: int) -> Iterator[list[Example]]:
+        chosen = [
+            (number, place, versions)
+            for number, group in enumerate(self._groups)
+            for place, versions in enumerate(_weighted(group, epoch))
+        ]
+
+        def part(first: int) -> list[Example]:
+            return [e for own in chosen[first::_PARTS] for e in self._examples(epoch, *own)]
+
+        return in_processes(part, range(_PARTS), self._workers)
+
+    def _examples(
+        self, epoch: int, number: int, place: int, versions: tuple[Conversation, ...]
+    ) -> Iterator[Example]:
+        settings, featuriser, guides = (
+            self._settings,
+            self._featurisers[number],
+            self._guides[number],
+        )
+        chance = random.Random(f"{settings.seed}/{epoch}/{number}/{place}")
+        # Golden-ratio steps spread the forms evenly over conversations and over epochs.
+        lower = (place + epoch) * _GOLDEN % 1 >= 1 - settings.lower
+        versions = _in_a_form(versions, lower, settings, chance)
+        versions = tuple(in_units(version, featuriser.first_unit) for version in versions)
+        if versions[0].words:
+            wanted = targets(self._groups[number], versions, guides.segmenter)
+            yield from _tiled(
+                number, versions[0], wanted, featuriser, guides.teacher, settings, chance
+            )
 
 
 def _in_a_form(
-    versions: tuple[Conversation, ...],
-    lower: bool,
-    guides: Guides,
-    settings: JointSettings,
-    chance: random.Random,
+    versions: tuple[Conversation, ...], lower: bool, settings: JointSettings, chance: random.Random
 ) -> tuple[Conversation, ...]:
-    """A teacher is slow, so it reads two forms at most. The others inherit its probabilities."""
-    alteration, seed = "", 0.0
     if settings.altered and chance.random() < settings.altered:
-        alteration, seed = chance.choice(settings.alterations), chance.random()
-    if guides.teacher:
-        if lower or alteration == "heard":
-            versions = tuple(map(conditions.lower, versions))
-        if versions[0].words:
-            versions = guides.teacher.soften(versions[0], guides.teacher_weight), *versions[1:]
-    if alteration:
-        versions = tuple(ALTERED[alteration](version, seed) for version in versions)
+        alter, seed = ALTERED[chance.choice(settings.alterations)], chance.random()
+        versions = tuple(alter(version, seed) for version in versions)
     if lower:
         versions = tuple(map(conditions.lower, versions))
     elif chance.random() < settings.without_dashes:
@@ -95,19 +119,24 @@ def _weighted(group: Group, epoch: int) -> Iterator[tuple[Conversation, ...]]:
         yield from [versions] * (int((epoch + 1) * weight + offset) - int(epoch * weight + offset))
 
 
-def _examples(
+def _tiled(
     number: int,
     conversation: Conversation,
     wanted: Targets,
     featuriser: Featuriser,
+    teacher: Predictor | None,
     settings: JointSettings,
     chance: random.Random,
 ) -> Iterator[Example]:
     """Tile one conversation, or each of its turns, with windows."""
     pieces = given_pieces(conversation)
     ends, chains, acts, chances, partial = wanted
-    hidden = featuriser(conversation.words)
-    shown = cache(lambda: featuriser(conversation.words, [piece.stop for piece in pieces]))
+
+    @cache
+    def tokens(reader: Featuriser, given: bool) -> Tokens:
+        return reader(conversation.words, [piece.stop for piece in pieces] if given else None)
+
+    hidden = tokens(featuriser, False)
     learning = LEARNING[settings.coding]
     starts = [int(hidden.scored[p.start]) for p in pieces] if learning.whole_segments else None
     spans = (
@@ -119,11 +148,16 @@ def _examples(
     share_given = 0.5 if partial and settings.given_segments else settings.given_segments
     for start, stop in spans:
         given = chance.random() < share_given and learning.sees_boundaries
-        part = window(shown() if given else hidden, start, stop, featuriser.vocabulary)
+        part = window(tokens(featuriser, given), start, stop, featuriser.vocabulary)
         if len(part.positions) and (acts[part.words] != IGNORED).any():
-            words = part.words
-            own = None if given or partial else ends[words]
-            yield Example(number, part, own, chains[words], acts[words], chances, partial)
+            words, taught = part.words, None
+            if teacher:
+                reader, size = teacher.featuriser, teacher.windows.size
+                taught = lesson(part, tokens(reader, given), size, reader.vocabulary)
+            own = None if chances is None else chances[np.unique(chains[words])]
+            yield Example(
+                number, part, given, ends[words], chains[words], acts[words], own, partial, taught
+            )
 
 
 def _tiles(

@@ -1,7 +1,6 @@
 """Builds each joint architecture, with its tokenizer and dialact's own tokens."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from tokenizers import Tokenizer
 from dialact.runtime.predict import CODINGS
 from dialact.text.normalise import MARKS, Style, normalise
 from dialact.text.sentences import SPECIAL, split, word_tokenizer
-from dialact.text.tokens import Featuriser, Vocabulary
+from dialact.text.tokens import Featuriser, Spell, Vocabulary
 from dialact.training.joint.bigru import Bigru
 from dialact.training.joint.codings import LEARNING
 from dialact.training.joint.longformer import FAMILIES, Longformer
@@ -73,15 +72,8 @@ def _transformer(
         revision=settings.revision,
     )
 
-    def special(*roles: str) -> int:
-        ids = (getattr(wrapper, f"{role}_token_id") for role in roles)
-        return next((int(i) for i in ids if i is not None), 0)
-
-    tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
-    if settings.pieces:
-        tokenizer = keep_pieces(encoder, tokenizer, Path(settings.pieces))
-    turn = max(tokenizer.get_vocab_size(), len(word_table(encoder)))
-    vocabulary = Vocabulary(special("cls", "bos"), special("sep", "eos"), special("unk"), turn)
+    listed = Path(settings.pieces).read_text("utf-8").split("\n") if settings.pieces else ()
+    tokenizer, vocabulary = own_tokens(encoder, wrapper, set(listed))
     spell = CODINGS[settings.coding].featuriser(tokenizer, vocabulary, Style()).spell
     vocabulary = with_whole_words(encoder, vocabulary, spell, words, settings.whole_words)
     word_table(encoder).requires_grad_(settings.freeze == "nothing")
@@ -90,11 +82,25 @@ def _transformer(
     return encoder, tokenizer, vocabulary
 
 
+def own_tokens(encoder: Any, wrapper: Any, pieces: set[str]) -> tuple[Tokenizer, Vocabulary]:
+    """The base's tokenizer, cut down to any `pieces`, and the ids that dialact needs."""
+    tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
+    if pieces:
+        tokenizer = keep_pieces(encoder, tokenizer, pieces)
+
+    def special(*roles: str) -> int:
+        tokens = (getattr(wrapper, f"{role}_token") for role in roles)
+        return next((tokenizer.token_to_id(token) or 0 for token in tokens if token), 0)
+
+    turn = max(tokenizer.get_vocab_size(), len(word_table(encoder)))
+    return tokenizer, Vocabulary(special("cls", "bos"), special("sep", "eos"), special("unk"), turn)
+
+
 @torch.no_grad()
 def with_whole_words(
     encoder: Any,
     vocabulary: Vocabulary,
-    spell: Callable[[str], tuple[tuple[int, ...], int]],
+    spell: Spell,
     words: Counter[str],
     most: int,
 ) -> Vocabulary:

@@ -12,7 +12,7 @@ from dialact.training.joint.model import JointModel, PaperModel
 @dataclass(frozen=True)
 class Learning:
     model: type[JointModel]
-    loss: Callable[..., Tensor]
+    loss: Callable[..., list[Tensor]]
     calibrated: bool = False  # where the acts' scores also cut, a temperature would move the cuts
     sees_boundaries: bool = False  # some windows show it the given segments
     whole_segments: bool = False  # windows are cut between segments, not at random

@@ -1,9 +1,18 @@
 """What the loss is given for one window."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from dialact.text.tokens import Floats, Ints
 from dialact.text.windows import Window
+
+
+class Lesson(NamedTuple):
+    """A teacher's window. At `positions` it scores these `words` of the student's."""
+
+    window: Window
+    positions: Ints
+    words: slice
 
 
 @dataclass(frozen=True)
@@ -12,8 +21,10 @@ class Example:
 
     group: int
     window: Window
-    ends: Floats | None  # None where the model is shown the boundaries, or may not learn them
+    given: bool  # the model is shown the boundaries, so does not learn them
+    ends: Floats
     chains: Ints
     acts: Ints  # [words, the group's heads]; IGNORED for words that are only context
-    chances: Floats | None = None  # a teacher's, for the first head: [all chains, acts]
-    partial: bool = False  # `chances` is 1 for each possible act, and they may share it in any way
+    chances: Floats | None = None  # for the first head: [the window's chains, acts]
+    partial: bool = False  # `chances` is 1 for each possible act, and `ends` are not learned
+    lesson: Lesson | None = None

@@ -134,8 +134,8 @@ def _mask(dropout: nn.Module, shape: torch.Size) -> Tensor:
     return dropout.mask(shape) if isinstance(dropout, ReusedDropout) else torch.ones(shape)
 
 
-def int8_states(encoder: Any, embedded: Tensor, mask: Tensor | Packed | None) -> Tensor:
-    """What the encoder gives in training, but for rounding."""
+def int8_states(encoder: Any, embedded: Tensor, mask: Tensor | Packed | None) -> list[Tensor]:
+    """What each of the encoder's layers gives in training, but for rounding."""
     if isinstance(mask, Packed):
         padding, positions = mask.attention, mask.positions + first_position(encoder)
     else:
@@ -143,8 +143,9 @@ def int8_states(encoder: Any, embedded: Tensor, mask: Tensor | Packed | None) ->
         padding, positions = (present[:, None] - 1) * 1e4, None
     kind = torch.bfloat16 if bfloat16_pays("cpu") else torch.float32
     states = encoder.embeddings(inputs_embeds=embedded, position_ids=positions).flatten(0, 1)
+    results = []
     for layer in encoder.encoder.layer:
         masks = (_mask(p.dropout, states.shape) for p in (layer.attention.output, layer.output))
         states = _compiled()(layer, states, padding, *masks, kind)
-    result: Tensor = states.view(embedded.shape)
-    return result
+        results.append(states.view(embedded.shape))
+    return results

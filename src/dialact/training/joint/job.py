@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -27,13 +28,14 @@ from dialact.training.checks import inner_cuts
 from dialact.training.data import Dataset, Group, first_words
 from dialact.training.devices import autocast
 from dialact.training.export import Sample, export_joint_graph
-from dialact.training.joint.batches import epoch_batches
+from dialact.training.joint.batches import Epochs
 from dialact.training.joint.build import build
 from dialact.training.joint.calibrate import temperature, validation_sample
 from dialact.training.joint.codings import LEARNING
 from dialact.training.joint.example import Example
 from dialact.training.joint.fused import can_fuse
 from dialact.training.joint.int8 import check_int8, int8_states
+from dialact.training.joint.lessons import Lessons
 from dialact.training.joint.masking import choose_hidden, guessing_loss
 from dialact.training.joint.model import JointModel, WithMemory
 from dialact.training.joint.packing import Packed, pack
@@ -41,7 +43,8 @@ from dialact.training.joint.shrink import shrink
 from dialact.training.joint.targets import Guides
 from dialact.training.loop import Scores
 from dialact.training.settings import BigruSettings, JointSettings, XlnetSettings
-from dialact.training.teacher import teachers_for
+from dialact.training.teacher import Teacher
+from dialact.training.workers import workers_for
 
 _TOKENS_A_SAMPLE, _TOKENS_TO_SHRINK_BY = 512, 4096
 
@@ -74,14 +77,23 @@ class JointJob:
             check_int8(self.model, device)
         if settings.pack and not can_fuse(self.model):
             raise DialactError("pack needs a BERT or RoBERTa encoder. Set pack = false.")
+        self.guides, self._taught = [Guides()] * len(groups), dict[str, slice]()
+        if settings.teacher_weight:
+            self._meet(Teacher(settings.teacher, with_states=bool(settings.state_weight)))
         self.model.to(device)
         remembers = isinstance(settings, XlnetSettings) and settings.remembers
         self._with_memory = WithMemory(self.model, settings.window) if remembers else None
-        self.guides = [Guides()] * len(groups)
-        if share := settings.teacher_weight:
-            teachers = teachers_for([group[0] for group in groups], settings.teacher)
-            self.guides = [Guides(None, teacher, share) for teacher in teachers]
         self._words_a_batch = 1.0
+
+    def _meet(self, teacher: Teacher) -> None:
+        self._teacher, self._taught = teacher, teacher.teaching(self.datasets)
+        for number, group in enumerate(self.groups):
+            known = (teacher.heads[d.tagset] for d in group if d.tagset in self._taught)
+            self.guides[number] = Guides(teacher=next(known, None))
+        if self.settings.state_weight and teacher.model:
+            if not can_fuse(self.model):
+                raise DialactError("state_weight needs a BERT or RoBERTa encoder")
+            self.model.add_state_maps(teacher.model.width)
 
     @property
     def learned_cuts(self) -> set[str]:
@@ -97,8 +109,13 @@ class JointJob:
                     "learn where to cut. Tag with --keep-segments, or adapt the bundled model."
                 )
 
+    @cached_property
+    def _epochs(self) -> Epochs:
+        workers = workers_for(self.device)
+        return Epochs(self.groups, self._featurisers, self.guides, self.settings, workers)
+
     def batches(self, epoch: int) -> list[list[Example]]:
-        batches = epoch_batches(self.groups, self._featurisers, self.guides, self.settings, epoch)
+        batches = self._epochs.batches(epoch)
         self._words_a_batch = sum(len(e.chains) for b in batches for e in b) / max(1, len(batches))
         return batches
 
@@ -115,23 +132,49 @@ class JointJob:
             present = mask.owners if isinstance(mask, Packed) else mask
             hidden = choose_hidden(ids, present, settings.masked, self.vocabulary)
             shown = ids.masked_fill(hidden, self.vocabulary.unknown)
+        lessons = Lessons(batch, self._teacher) if any(e.lesson for e in batch) else None
         # Each shape would take a minute to compile, so the few short batches stay in float.
-        if settings.matmul_precision == "int8" and ids.shape == (settings.batch, settings.window):
-            states = int8_states(model.encoder, model.embed(shown, features), mask)
-            output = model.score(states)
-        else:
-            with self._autocast():
-                states = model.states(shown, features, mask)
-                output = model.score(states)
+        int8 = settings.matmul_precision == "int8" and ids.shape == (
+            settings.batch,
+            settings.window,
+        )
+        with ExitStack() as hooks:
+            matched = hooks.enter_context(model.watched()) if settings.state_weight else []
+            if int8:
+                layers = int8_states(model.encoder, model.embed(shown, features), mask)
+                matched += (layers[at] for at in model.matched_layers if settings.state_weight)
+                output = model.score(states := layers[-1])
+            else:
+                with self._autocast():
+                    output = model.score(states := model.states(shown, features, mask))
         if isinstance(mask, Packed):
-            output = output.flatten(0, 1)[mask.places]
-        columns = [[self.columns[dataset.tagset] for dataset in group] for group in self.groups]
-        total = self._learning.loss(output.float(), batch, columns, settings, self.vocabulary)
+            output, matched = mask.apart(output), list(map(mask.apart, matched))
+        total = self._heads_loss(output.float(), batch, lessons)
+        if lessons and settings.state_weight:
+            with self._autocast():
+                total = total + settings.state_weight * lessons.state_loss(matched, model)
         if hidden is not None and model.guesser:
             guesses = model.guesser(states[hidden].float())
             words = model.encoder.get_input_embeddings()
             total = total + settings.guess_weight * guessing_loss(guesses, ids, hidden, words)
         return total / self._words_a_batch
+
+    def _heads_loss(self, scores: Tensor, batch: list[Example], lessons: Lessons | None) -> Tensor:
+        """A group's heads share its loss, and a teacher takes its share of those that it has."""
+        settings, total = self.settings, scores.new_zeros(())
+        for number in sorted({example.group for example in batch}):
+            names = [dataset.tagset for dataset in self.groups[number]]
+            examples = {row: e for row, e in enumerate(batch) if e.group == number}
+            heads = [self.columns[name] for name in names]
+            losses = self._learning.loss(scores, examples, heads, settings, self.vocabulary)
+            for name, loss in zip(names, losses, strict=True):
+                share = settings.teacher_weight * (name in self._taught)
+                total = total + (1 - share) / len(names) * loss
+            taught = [(self.columns[n], self._taught[n]) for n in names if n in self._taught]
+            if lessons and taught:
+                loss = lessons.loss(scores, number, taught, settings.boundary_weight)
+                total = total + settings.teacher_weight / len(names) * loss
+        return total
 
     def validate(self) -> Scores:
         """Score each group's first head on the start of its validation data."""

@@ -1,6 +1,7 @@
 """The joint model: an encoder, and a linear head for each tag set."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ class JointModel(nn.Module):
         self.head = nn.Linear(2 * width if self.looks_ahead else width, columns)
         self.width = width
         self.guesser: nn.Linear | None = None
+        self.state_maps = nn.ModuleList()
         # Row f has a one for each part of the feature number f.
         parts = np.unravel_index(np.arange(np.prod(sizes)), sizes, order="F")
         ones = np.hstack([np.eye(n)[part] for n, part in zip(sizes, parts, strict=True)])
@@ -47,6 +49,25 @@ class JointModel(nn.Module):
         for parameter in self.guesser.parameters():
             nn.init.zeros_(parameter)
 
+    @property
+    def matched_layers(self) -> tuple[int, int]:
+        """Where a student's states are matched to its teacher's: halfway, and at the end."""
+        last = len(self.encoder.encoder.layer) - 1
+        return last // 2, last
+
+    def add_state_maps(self, width: int) -> None:
+        """From those states to a teacher's, for training alone."""
+        self.state_maps.extend(nn.Linear(self.width, width) for _ in self.matched_layers)
+
+    @contextmanager
+    def watched(self) -> Iterator[list[Tensor]]:
+        """A list that gets the states of the matched layers."""
+        states: list[Tensor] = []
+        with ExitStack() as hooks:
+            for layer in (self.encoder.encoder.layer[at] for at in self.matched_layers):
+                hooks.enter_context(layer.register_forward_hook(lambda *a: states.append(a[-1])))
+            yield states
+
     def feature_table(self) -> Tensor:
         """The embedding of every feature number: the sum of its parts'."""
         with torch.autocast(self.features.device.type, enabled=False):
@@ -60,7 +81,7 @@ class JointModel(nn.Module):
         if isinstance(mask, Packed):
             return self.encoder(
                 inputs_embeds=embedded,
-                attention_mask=mask.attention[:, None],
+                attention_mask=mask.attention[:, None].to(embedded.dtype),
                 position_ids=mask.positions + first_position(self.encoder),
             ).last_hidden_state
         if self.own_encoder:

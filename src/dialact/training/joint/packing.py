@@ -39,6 +39,11 @@ class Packed(NamedTuple):
         """[rows, tokens, tokens], to add to the attention odds."""
         return (self.owners[:, :, None] != self.owners[:, None]) * _UNSEEN
 
+    def apart(self, values: Tensor) -> Tensor:
+        """From [rows, tokens, values] to [windows, tokens, values]."""
+        own = values.flatten(0, 1).index_select(0, self.places.flatten())
+        return own.view(*self.places.shape, -1)
+
 
 def fill_rows(items: Sequence[Item], size: Callable[[Item], int], width: int) -> list[list[Item]]:
     """The longest first, each into the fullest row that has room for it."""
@@ -61,7 +66,8 @@ def pack(windows: Sequence[Tokenised], width: int, device: torch.device) -> Pack
     flat = np.zeros((4, end + -end % width), np.int64)
     for number, (start, window) in enumerate(zip(starts, windows, strict=True), 1):
         size = len(window.ids)
-        flat[:, start : start + size] = window.ids, window.features, range(size), [number] * size
+        row = flat[:, start : start + size]
+        row[0], row[1], row[2], row[3] = window.ids, window.features, np.arange(size), number
     places = (np.array(starts)[:, None] + np.arange(width)).clip(max=end - 1)
     ids, features, positions, owners = torch.from_numpy(flat).to(device).view(4, -1, width)
     return Packed(ids, features, positions, owners, torch.from_numpy(places).to(device))

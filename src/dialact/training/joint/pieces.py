@@ -1,7 +1,7 @@
-"""Cuts a multilingual encoder's vocabulary down to the pieces that some languages need."""
+"""Cuts an encoder's vocabulary down to the pieces that are needed."""
 
 import json
-from pathlib import Path
+from collections.abc import Container
 from typing import Any
 
 import torch
@@ -12,20 +12,22 @@ from dialact.training.joint.model import word_table
 
 
 @torch.no_grad()
-def keep_pieces(encoder: Any, tokenizer: Tokenizer, listed: Path) -> Tokenizer:
-    """The tokenizer with just its opening special tokens and the pieces on this file's lines.
+def keep_pieces(encoder: Any, tokenizer: Tokenizer, wanted: Container[str]) -> Tokenizer:
+    """The tokenizer with just its special tokens and these pieces.
 
     It spells other words in smaller pieces. The encoder's embeddings follow it.
     """
     stored = json.loads(tokenizer.to_str())
-    if stored["model"]["type"] != "Unigram":
-        raise DialactError("pieces needs a base with a SentencePiece vocabulary, as XLM-R has")
-    wanted = set(listed.read_text("utf-8").split("\n"))
-    special = [own for at, own in enumerate(stored["added_tokens"]) if own["id"] == at]
-    pieces = stored["model"]["vocab"]
-    kept = [at for at, (piece, _) in enumerate(pieces) if at < len(special) or piece in wanted]
-    stored["model"]["vocab"], stored["added_tokens"] = [pieces[at] for at in kept], special
-    rows = word_table(encoder)[kept]
+    model, special = stored["model"], {own["content"] for own in stored["added_tokens"]}
+    if model["type"] not in ("Unigram", "WordPiece"):
+        raise DialactError("pieces needs a base with a vocabulary like XLM-R's or BERT's")
+    known = sorted(tokenizer.get_vocab(with_added_tokens=False).items(), key=lambda own: own[1])
+    kept = {piece: at for piece, at in known if piece in special or piece in wanted}
+    ids = {piece: at for at, piece in enumerate(kept)}
+    model["vocab"] = [model["vocab"][at] for at in kept.values()] if "unk_id" in model else ids
+    added = (own for own in stored["added_tokens"] if own["content"] in ids)
+    stored["added_tokens"] = [own | {"id": ids[own["content"]]} for own in added]
+    rows = word_table(encoder)[list(kept.values())]
     encoder.resize_token_embeddings(len(kept), mean_resizing=False)
     word_table(encoder).copy_(rows)
-    return Tokenizer.from_str(json.dumps(stored))
+    return Tokenizer.from_str(json.dumps(stored | {"post_processor": None}))

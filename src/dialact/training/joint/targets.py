@@ -1,4 +1,4 @@
-"""What a model should predict for a conversation: its labels, perhaps softened by a teacher."""
+"""What a model should predict for a conversation: its labels, or a teacher's probabilities."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -7,11 +7,12 @@ import numpy as np
 
 from dialact.core.conversation import POSSIBLE, Conversation
 from dialact.core.tagsets import UNCHECKED
+from dialact.runtime.predict import Predictor
 from dialact.text.coding import encode, given_pieces
 from dialact.text.tokens import Floats, Ints
 from dialact.training.data import Group
 from dialact.training.partial import IGNORED, possible_acts
-from dialact.training.teacher import Taught, Teacher, soft_ends
+from dialact.training.taught import Taught, soft_ends
 
 Segmenter = Callable[[Conversation], Conversation]
 
@@ -20,8 +21,7 @@ class Guides(NamedTuple):
     """The other models from which a group learns."""
 
     segmenter: Segmenter | None = None  # its boundaries are learned in place of the data's
-    teacher: Teacher | None = None
-    teacher_weight: float = 0.0
+    teacher: Predictor | None = None  # how a teacher reads the text
 
 
 class Targets(NamedTuple):

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from dialact.analysis.acts import Act
 from dialact.analysis.roles import QUESTIONS
 from dialact.analysis.scorer.passages import WINDOW, Passage, passages
 from dialact.analysis.scorer.relations import OTHERS, REACH
@@ -25,20 +26,24 @@ from dialact.analysis.scorer.scores import (
     VECTOR,
     WHEN,
     About,
+    Scores,
+    scores_of,
 )
 from dialact.bundle.manifest import GRAPH, TOKENIZER
 from dialact.text.normalise import Style
 from dialact.text.tokens import Featuriser, Floats, Ints
-from dialact.training.devices import autocast
+from dialact.training.devices import autocast, best_device
 from dialact.training.export import export_joint_graph
 from dialact.training.joint.int8 import check_int8, int8_states
 from dialact.training.joint.packing import fill_rows, pack
 from dialact.training.links.model import LinkModel, LinkSettings
 from dialact.training.links.targets import Outcome, Taught
-from dialact.training.loop import Scores
+from dialact.training.loop import Scores as Losses
 from dialact.training.traced import exported
 
-_CPU, _UNKNOWN = torch.device("cpu"), -1
+TAUGHT = "-taught"  # ends the name of a source as a teacher judges it
+
+_UNKNOWN, _PASSAGES_AT_ONCE = -1, 64
 _WEIGHTS = {"outcome": 1.0, "stance": 0.7, "follow-up": 1.0, "when": 0.3}
 _TOKENS_A_LOSS = 40  # a batch's summed loss is divided by its size, so that each mark counts alike
 
@@ -48,6 +53,7 @@ class Example(NamedTuple):
 
     passage: Passage
     allowed: np.ndarray  # [acts, outcomes]; all, where nothing is known
+    chances: Floats  # [acts, outcomes]; a teacher's, or else 0
     stances: Ints  # [acts, reach]
     follow_ups: Floats
     when: Floats
@@ -61,15 +67,18 @@ class LinkJob:
         settings: LinkSettings,
     ) -> None:
         self.train, self.val, self.settings = train, val, settings
+        self.device, taught = best_device(), (settings.taught or {}).items()
+        self._weights = (settings.mix or {}) | {name + TAUGHT: times for name, times in taught}
         words = Counter(
             w.text for own in train.values() for one in own for act in one.acts for w in act.said
         )
         torch.manual_seed(settings.seed)
-        self.model = model = LinkModel(settings, words)
+        self.model = model = LinkModel(settings, words, self.device.type == "cpu")
         styles = Style(), Style(cased=False, marks="")
         self._spells = [Featuriser(model.tokenizer, model.vocabulary, s).spell for s in styles]
-        if settings.int8_products:
-            check_int8(model.reader, _CPU)
+        if settings.matmul_precision == "int8":
+            check_int8(model.reader, self.device)
+        model.to(self.device)
 
     def prepare(self, fresh: bool) -> None:
         pass
@@ -77,7 +86,7 @@ class LinkJob:
     def batches(self, epoch: int) -> list[list[Example]]:
         chance, examples = random.Random(f"{self.settings.seed} {epoch}"), list[Example]()
         for name, conversations in self.train.items():
-            times = (self.settings.mix or {}).get(name, 1) * len(conversations)
+            times = self._weights.get(name, 1) * len(conversations)
             for at in range(round(times * epoch), round(times * (epoch + 1))):
                 examples += self._varied(own := conversations[at % len(conversations)], chance)
                 if chance.random() < self.settings.cropped and (short := own.cropped(chance)):
@@ -114,31 +123,55 @@ class LinkJob:
         total = torch.stack([weight * losses[name].sum() for name, weight in _WEIGHTS.items()])
         return total.sum() * _TOKENS_A_LOSS / (self.settings.batch * WINDOW)
 
+    def _outputs(self, batch: Sequence[Passage]) -> tuple[Tensor, ...]:
+        """Each passage's tokens' odds of saying when, and then those of `Pairs` for all acts."""
+        reader, packed = self.model.reader, pack(batch, WINDOW, self.device)
+        full = packed.ids.shape == (self.settings.batch, WINDOW)
+        if self.settings.matmul_precision == "int8" and full and reader.training:
+            embedded = reader.embed(packed.ids, packed.features)
+            states = int8_states(reader.encoder, embedded, packed)[-1]
+        else:
+            with autocast(self.device):
+                states = reader.states(packed.ids, packed.features, packed)
+        columns = packed.apart(reader.score(states.float()))
+        return columns[:, :, WHEN], *self.model.pairs(*_pairs(batch, columns[:, :, VECTOR:]))
+
+    @torch.no_grad()
+    def scores(self, conversations: Sequence[Sequence[Act]]) -> list[list[Scores]]:
+        """What the exported scorer would give each act."""
+        spell, vocabulary = self._spells[0], self.model.eval().vocabulary
+        found: list[list[Scores]] = [[] for _ in conversations]
+        numbered = (
+            (own, passage)
+            for own, acts in zip(found, conversations, strict=True)
+            for passage in passages(acts, spell, vocabulary)
+        )
+        while some := list(islice(numbered, _PASSAGES_AT_ONCE)):
+            when, *of_acts = (t.cpu().numpy() for t in self._outputs([own for _, own in some]))
+            edges = pairwise(accumulate((len(own.acts) for _, own in some), initial=0))
+            for (own, passage), row, span in zip(some, when, edges, strict=True):
+                own += scores_of(passage, row, *(values[slice(*span)] for values in of_acts))
+        return found
+
     def _losses(self, batch: list[Example]) -> dict[str, Tensor]:
         """One for each thing that is known."""
-        reader, packed = self.model.reader, pack([e.passage for e in batch], WINDOW, _CPU)
-        full = packed.ids.shape == (self.settings.batch, WINDOW)
-        if self.settings.int8_products and full and reader.training:
-            states = int8_states(reader.encoder, reader.embed(packed.ids, packed.features), packed)
-        else:
-            with autocast(_CPU):
-                states = reader.states(packed.ids, packed.features, packed)
-        columns = reader.score(states.float()).flatten(0, 1)[packed.places]
-        outcomes, stances, follow_ups = self.model.pairs(*_pairs(batch, columns[:, :, VECTOR:]))
-        allowed, stance, follow_up, when = (
-            torch.from_numpy(np.concatenate(own)) for own in list(zip(*batch, strict=True))[1:]
+        whens, outcomes, stances, follow_ups = self._outputs([e.passage for e in batch])
+        allowed, chances, stance, follow_up, when = (
+            torch.as_tensor(np.concatenate(own), device=self.device)
+            for own in list(zip(*batch, strict=True))[1:]
         )
         asked, said = ~allowed.all(dim=1), stance != _UNKNOWN
+        marked = outcomes.masked_fill(~allowed, -torch.inf).logsumexp(dim=1)
         return {
-            "outcome": -outcomes.masked_fill(~allowed, -torch.inf)[asked].logsumexp(dim=1),
+            "outcome": -(chances * outcomes).sum(dim=1).where(chances.any(dim=1), marked)[asked],
             "stance": functional.cross_entropy(
                 stances[said], stance[said].long(), reduction="none"
             ),
             "follow-up": _binary(follow_ups, follow_up),
-            "when": _binary(columns[:, :, WHEN].flatten(), when),
+            "when": _binary(whens.flatten(), when),
         }
 
-    def validate(self) -> Scores:
+    def validate(self) -> Losses:
         scores = {}
         for name, conversations in self.val.items():
             examples = [example for own in conversations for example in self._examples(own)]
@@ -147,7 +180,7 @@ class LinkJob:
             scores[name] = means | {"loss": means["outcome"]}
         return scores
 
-    def describe(self, scores: Scores) -> str:
+    def describe(self, scores: Losses) -> str:
         losses = (
             f"{name} {' / '.join(f'{own[key]:.3f}' for key in _WEIGHTS)}"
             for name, own in scores.items()
@@ -155,14 +188,14 @@ class LinkJob:
         return f"loss for {' / '.join(_WEIGHTS)}: {', '.join(losses)}"
 
     def export(self, folder: Path) -> None:
-        model, settings = self.model.eval(), self.settings
+        model, settings = self.model.cpu().eval(), self.settings
         examples = [e for own in self.val.values() for one in own[:3] for e in self._examples(one)]
         found = [example.passage for example in examples[:: max(1, len(examples) // 16)]]
         samples = [{"ids": own.ids[None], "features": own.features[None]} for own in found]
         graph = export_joint_graph(model.reader, WINDOW, samples, settings.quantise)
         (folder / GRAPH).write_bytes(graph)
-        vectors = torch.zeros(len(examples), WINDOW, model.reader.head.out_features - VECTOR)
-        inputs = (tensor.numpy() for tensor in _pairs(examples, vectors))
+        vectors = torch.zeros(len(found), WINDOW, model.reader.head.out_features - VECTOR)
+        inputs = (tensor.numpy() for tensor in _pairs(found, vectors))
         sample = dict(zip(("own", "later", "relations"), inputs, strict=True))
         pairs = exported(model.pairs, sample, [0], ("outcomes", "stances", "follow_ups"))
         (folder / PAIRS).write_bytes(pairs.SerializeToString())
@@ -171,18 +204,19 @@ class LinkJob:
         (folder / ABOUT).write_bytes(msgspec.json.encode(about) + b"\n")
 
 
-def _pairs(batch: list[Example], vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def _pairs(batch: Sequence[Passage], vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The inputs of `Pairs`, from each passage's [tokens, width]."""
-    most = max(len(example.passage.edges) for example in batch)
+    most = max(len(passage.edges) for passage in batch)
     shares, own, later = np.zeros((len(batch), most, WINDOW), np.float32), [], []
-    for number, (passage, *_) in enumerate(batch):
+    for number, passage in enumerate(batch):
         for act, (start, stop) in enumerate(pairwise(passage.edges.tolist())):
             shares[number, act, start:stop] = 1 / (stop - start)
         own.append(np.arange(len(passage.acts)) + number * most)
         later.append(passage.later + number * most)
-    means = (torch.from_numpy(shares) @ vectors).flatten(0, 1)
-    relations = [example.passage.relations for example in batch]
-    acts, others, rows = (torch.from_numpy(np.concatenate(p)) for p in (own, later, relations))
+    relations = [passage.relations for passage in batch]
+    parts = shares, np.concatenate(own), np.concatenate(later), np.concatenate(relations)
+    weights, acts, others, rows = (torch.as_tensor(p, device=vectors.device) for p in parts)
+    means = (weights @ vectors).flatten(0, 1)
     return functional.embedding(acts, means), functional.embedding(others, means), rows
 
 
@@ -197,6 +231,7 @@ def _example(own: Taught, passage: Passage, reads: bool) -> Example:
     size = len(passage.acts)
     allowed, stances = np.ones((size, RESPONSES + REACH), bool), np.full((size, REACH), _UNKNOWN)
     follow_ups, when = (np.full(n, _UNKNOWN, np.float32) for n in (size, WINDOW))
+    chances = np.zeros(allowed.shape, np.float32)
     for row, at in enumerate(passage.acts):
         index = own.acts[at].index
         if outcome := own.outcomes.get(index):
@@ -205,12 +240,17 @@ def _example(own: Taught, passage: Passage, reads: bool) -> Example:
             allowed[row] = _allowed(outcome, later, others, reads)
             if outcome.stance is not None and own.acts[at].role not in QUESTIONS:
                 stances[row, allowed[row, RESPONSES:]] = outcome.stance
+            if outcome.chances:
+                kinds, responses = outcome.chances
+                chances[row, RESPONSES:] = others * [responses.get(other, 0) for other in later]
+                chances[row, UNANSWERED] = kinds[UNANSWERED]
+                chances[row, NEEDS_NONE] = max(0, 1 - chances[row].sum())  # also out of sight
         if reads:
             follow_ups[row] = own.follow_ups.get(index, _UNKNOWN)
         if reads and (words := own.when.get(index)) is not None:
             tokens = slice(passage.edges[row] + 1, passage.edges[row + 1])
             when[tokens] = [word in words for word in passage.words[tokens].tolist()]
-    return Example(passage, allowed, stances.astype(np.int32), follow_ups, when)
+    return Example(passage, allowed, chances, stances.astype(np.int32), follow_ups, when)
 
 
 def _allowed(outcome: Outcome, later: list[int], others: np.ndarray, reads: bool) -> np.ndarray:

@@ -1,12 +1,10 @@
 """The scorer's two networks."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -15,27 +13,26 @@ from dialact.analysis.scorer.passages import FEATURE_SIZES, WINDOW
 from dialact.analysis.scorer.relations import OTHERS, REACH, SIZES, UNSEEN
 from dialact.analysis.scorer.scores import RESPONSES, STANCES, VECTOR
 from dialact.text.normalise import MARKS, Style
-from dialact.text.tokens import Featuriser, Vocabulary
-from dialact.training.joint.build import with_whole_words
+from dialact.text.tokens import Featuriser
+from dialact.training.joint.build import own_tokens, with_whole_words
 from dialact.training.joint.model import JointModel, word_table
 from dialact.training.pretrained import load_pretrained
 from dialact.training.settings import Count, Settings, Share
 
 _WIDTH, _NEVER = 96, -1e4
-_SPECIAL = ("[PAD]", "[CLS]", "[SEP]", "[UNK]")
 
 
 @dataclass(frozen=True)
 class LinkSettings(Settings):
-    criteria = ("loss",)
+    criteria = ("loss", "last")
 
     base: str = ""
     revision: str = ""
     select: str = "loss"
-    keep_layers: Count = 4
-    pieces: Count = 10_000
+    keep_layers: Count = 0  # the first ones; 0 keeps all, as it does of the pieces
+    pieces: Count = 0
     whole_words: Count = 200
-    int8_products: bool = True
+    matmul_precision: Literal["float", "int8"] = "float"
     # The shares of conversations that are altered in each way, and of questions that are cut off.
     lower: Share = 0.3
     untimed: Share = 0.4
@@ -44,6 +41,8 @@ class LinkSettings(Settings):
     spliced: Share = 0.1
     cropped: Share = 0.5
     mix: dict[str, float] | None = None  # the times that an epoch takes each source
+    teacher: str = ""  # its recipe
+    taught: dict[str, float] | None = None  # the same, for the sources as the teacher judges them
     response: Share = 0.5
     unanswered: Share = 0.5
     follow_up: Share = 0.5
@@ -84,15 +83,16 @@ class Pairs(nn.Module):
 
 
 class LinkModel(nn.Module):
-    def __init__(self, settings: LinkSettings, words: Counter[str]) -> None:
+    def __init__(self, settings: LinkSettings, words: Counter[str], on_cpu: bool) -> None:
         super().__init__()
         encoder, wrapper = load_pretrained(
-            settings.base, WINDOW, True, families=("bert",), revision=settings.revision
+            settings.base, WINDOW, on_cpu, families=("bert", "roberta"), revision=settings.revision
         )
-        del encoder.encoder.layer[settings.keep_layers :]
-        encoder.config.num_hidden_layers = len(encoder.encoder.layer)
-        self.tokenizer = _cut(encoder, wrapper, words, settings.pieces)
-        vocabulary = Vocabulary(1, 2, 3, turn=self.tokenizer.get_vocab_size())
+        if settings.keep_layers:
+            del encoder.encoder.layer[settings.keep_layers :]
+            encoder.config.num_hidden_layers = len(encoder.encoder.layer)
+        pieces = _commonest(wrapper, words)[: settings.pieces] if settings.pieces else ()
+        self.tokenizer, vocabulary = own_tokens(encoder, wrapper, set(pieces))
         spell = Featuriser(self.tokenizer, vocabulary, Style()).spell
         self.vocabulary = with_whole_words(encoder, vocabulary, spell, words, settings.whole_words)
         word_table(encoder).requires_grad_(False)
@@ -100,29 +100,19 @@ class LinkModel(nn.Module):
         self.reader, self.pairs = Reader(encoder, VECTOR + _WIDTH), Pairs()
         self.reader.start_marks([spell(mark)[0][-1] for mark in MARKS[1:]])
         # A cross-encoder has learned to match its first text with its second.
-        asks, answers = encoder.embeddings.token_type_embeddings.weight.data
+        kinds = encoder.embeddings.token_type_embeddings.weight.data
         for row, role in enumerate(Role, FEATURE_SIZES[0]):
-            self.reader.features.data[row] = (answers - asks) * (role not in OPENING)
+            self.reader.features.data[row] = (kinds[-1] - kinds[0]) * (role not in OPENING)
 
 
-@torch.no_grad()
-def _cut(encoder: Any, wrapper: Any, words: Counter[str], size: int) -> Tokenizer:
-    """Keeps the alphabet, and the pieces that are commonest in `words` or in the base's own text.
+def _commonest(wrapper: Any, words: Counter[str]) -> list[str]:
+    """The alphabet, and then BERT's pieces by their uses in `words` and in the base's own text.
 
-    BERT lists its pieces by frequency, so that a piece's place stands for its uses there.
+    It lists them by frequency, so that a piece's place stands for its uses there.
     """
-    stored = json.loads(wrapper.backend_tokenizer.to_str())
-    places: dict[str, int] = stored["model"]["vocab"]
-    uses = Counter[str]()
+    places, uses = wrapper.get_vocab(), Counter[str]()
     for word, times in words.items():
         uses.update(dict.fromkeys(wrapper.tokenize(word), times))
     letters = [p for p in places if len(p.removeprefix("##")) == 1 and p.isascii()]
     whole = (piece for piece in places if len(piece.removeprefix("##")) > 1 and piece[0] != "[")
-    common = sorted(whole, key=lambda piece: -uses[piece] - len(places) / places[piece])
-    kept = [*_SPECIAL, *letters, *common][:size]
-    stored["model"]["vocab"] = {piece: at for at, piece in enumerate(kept)}
-    stored |= {"added_tokens": [], "post_processor": None}
-    rows = word_table(encoder)[[places[piece] for piece in kept]]
-    encoder.resize_token_embeddings(len(kept), mean_resizing=False)
-    word_table(encoder).copy_(rows)
-    return Tokenizer.from_str(json.dumps(stored))
+    return letters + sorted(whole, key=lambda piece: -uses[piece] - len(places) / places[piece])

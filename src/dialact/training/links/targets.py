@@ -3,9 +3,8 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
 
-from dialact.analysis.acts import Act
+from dialact.analysis.acts import Act, words_of
 from dialact.analysis.analysed import analyse
 from dialact.analysis.roles import OPENING, QUESTIONS, TELLING, Role
 from dialact.analysis.scorer.scores import NEEDS_NONE, UNANSWERED
@@ -35,6 +34,7 @@ class Outcome:
     responses: frozenset[int] = frozenset()
     stance: int | None = None
     or_any: bool = False
+    chances: tuple[list[float], dict[int, float]] | None = None  # a teacher's: kinds, responses
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Taught:
 
     acts: Sequence[Act]
     outcomes: dict[int, Outcome]
-    follow_ups: dict[int, bool] = field(default_factory=dict)
+    follow_ups: dict[int, float] = field(default_factory=dict)
     when: dict[int, set[int]] = field(default_factory=dict)  # the words that say it
 
     def untimed(self) -> "Taught":
@@ -106,11 +106,8 @@ def _splices(acts: list[Act], at: int, outcomes: dict[int, Outcome]) -> Iterator
 def taught(conversation: Conversation, marks: Sequence[Mark], whole: bool) -> Taught:
     """If the marks are `whole`, they name every follow-up and every unanswered question."""
     acts = analyse(conversation).acts
-    starts = list(accumulate((len(segment.words) for segment in conversation), initial=0))
-    places: dict[int, tuple[Act, int]] = {}  # each word's act, and its place in that
-    for act in acts:
-        words = (word for piece in act.pieces for word in range(starts[piece], starts[piece + 1]))
-        places |= {word: (act, at) for at, word in enumerate(words)}
+    pairs = zip(acts, words_of(conversation, acts), strict=True)
+    places = {word: (act, at) for act, words in pairs for at, word in enumerate(words)}
 
     def under(start: int, stop: int) -> list[Act]:
         """The acts that these words touch, with the best fit first."""
