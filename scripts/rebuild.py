@@ -64,6 +64,7 @@ def prepare_multilingual(archives: Path | None) -> None:
 
 
 def prepare_swda(archives: Path | None) -> None:
+    prepare_general(archives)  # for its unlabelled speech
     for tagset, corpus in SWDA_HEADS.items():
         prepare(
             corpus, f"data/{tagset}", archives and archives / ARCHIVES[corpus], "--tagset", tagset
@@ -101,26 +102,21 @@ class Build(NamedTuple):
 
 BUILDS = {
     "general": Build(
-        prepare_general,
-        "data/general/sources",
-        ("first-teacher", "teacher", "student"),
-        measure_general,
+        prepare_general, "data/general/sources", ("teacher", "student"), measure_general
     ),
-    "swda": Build(
-        prepare_swda, "data", ("first-stage", "second-stage", "teacher", "student"), measure_swda
-    ),
+    "swda": Build(prepare_swda, "data", ("teacher", "student"), measure_swda),
     "multilingual": Build(
-        prepare_multilingual, "data/multilingual/sources", ("multilingual",), measure_multilingual
+        prepare_multilingual,
+        "data/multilingual/sources",
+        ("../general/teacher", "multilingual"),
+        measure_multilingual,
     ),
 }
-# A candidate, which is not bundled.
-BUILDS["general-next"] = BUILDS["general"]._replace(
-    stages=("large-first-teacher", "large-teacher", "student")
-)
 
 
 def train(name: str, stage: str, changes: list[str]) -> None:
     recipe = ROOT / "recipes" / name / f"{stage}.toml"
+    stage = recipe.stem
     if not Path(stage).exists():
         flags = (part for change in changes for part in ("--set", change))
         python("-m", "dialact", "train", BUILDS[name].data, "--recipe", recipe, *flags, "-o", stage)

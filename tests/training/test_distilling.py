@@ -181,7 +181,7 @@ def test_a_teacher_reads_the_words_that_the_student_is_shown(heads, window):
     job = make_job(load_groups([Path("data")], settings.data), settings)
     examples = [e for batch in job.batches(0) for e in batch if e.lesson]
     shared = sum(len(e.lesson.positions) for e in examples) / sum(len(e.ends) for e in examples)
-    assert shared == 1 if window < 32 else 0.4 < shared <= 1
+    assert shared > (0.95 if window <= 32 else 0.6)
     for example, (own, positions, words) in ((e, e.lesson) for e in examples):
         ours = example.window.ids[example.window.positions[words]]
         assert (own.ids[positions] == ours).all()

@@ -29,6 +29,7 @@ from dialact.training.workers import in_processes
 
 _FEWEST_STEPS = 50  # an epoch; little data gets smaller batches, or it would hardly train
 _PARTS = 61  # of an epoch, for workers to share
+_LEAST_LESSON = 0.25  # of a teacher's window, which is as full as the student's
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -152,8 +153,9 @@ def _tiled(
         if len(part.positions) and (acts[part.words] != IGNORED).any():
             words, taught = part.words, None
             if teacher:
-                reader, size = teacher.featuriser, teacher.windows.size
-                taught = lesson(part, tokens(reader, given), size, reader.vocabulary)
+                size = teacher.windows.size * max(len(part.ids) / settings.window, _LEAST_LESSON)
+                reader = teacher.featuriser
+                taught = lesson(part, tokens(reader, given), int(size), reader.vocabulary)
             own = None if chances is None else chances[np.unique(chains[words])]
             yield Example(
                 number, part, given, ends[words], chains[words], acts[words], own, partial, taught

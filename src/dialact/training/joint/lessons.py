@@ -21,7 +21,8 @@ def lesson(student: Window, tokens: Tokens, size: int, vocabulary: Vocabulary) -
     middle = int(tokens.scored[first] + tokens.scored[student.words.stop - 1]) // 2
     start = min(max(0, middle - width // 2), len(tokens) - width)
     own = window(tokens, start, start + width, vocabulary)
-    low, high = max(first, own.words.start), min(student.words.stop, own.words.stop)
+    low = max(first, own.words.start)
+    high = max(low, min(student.words.stop, own.words.stop))
     places = own.positions[low - own.words.start : high - own.words.start]
     return Lesson(own, places, slice(low - first, high - first))
 
