@@ -13,13 +13,13 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
 from pathlib import Path
 
 import dialact
 from dialact import Conversation
 from dialact.corpora.general.labels import hash_of
-from dialact.corpora.links.marks import FOLDER, RESPONDED, Mark, Marked
+from dialact.corpora.links.marks import RESPONDED, Mark, Marked, words_near, write_marks
+from dialact.text.coding import given_pieces
 
 SHEET = 500  # segments
 LINE = re.compile(r"(\d+) (?:([-A+~]) (\d+)|([UN])|F(?: (.+))?)")
@@ -56,11 +56,7 @@ def marked(data: Path, path: Path) -> Iterator[tuple[str, Marked]]:
     """Raises ValueError with all that is wrong in a sheet's answers."""
     about = json.loads(path.with_suffix(".json").read_text())
     group = [conversations(data, about["source"], about["split"])[id] for id in about["ids"]]
-    places = [
-        (c, s, stop - len(s.words), stop)
-        for c in group
-        for s, stop in zip(c, accumulate(len(s.words) for s in c), strict=True)
-    ]
+    places = [(c, s, *p[:2]) for c in group for s, p in zip(c, given_pieces(c), strict=True)]
     marks: dict[str, list[Mark]] = {c.id: [] for c in group}
     waiting, wrong = {n for n, (_, s, *_) in enumerate(places, 1) if needs_a_mark(s)}, []
     for line in filter(None, map(str.strip, path.read_text("utf-8").splitlines())):
@@ -86,18 +82,6 @@ def marked(data: Path, path: Path) -> Iterator[tuple[str, Marked]]:
         yield about["source"], Marked(c.id, about["split"], hash_of(c.words), own_marks)
 
 
-def words_near(own: Conversation, start: int, stop: int, text: str) -> tuple[int, int] | None:
-    def bare(word: str) -> str:
-        return re.sub(r"\W", "", word.lower())
-
-    wanted, speaker = list(map(bare, text.split())), own.words[start].speaker
-    for at in (*range(start, stop + 40), *range(start, max(0, start - 40), -1)):
-        words = own.words[at : at + len(wanted)]
-        if [bare(w.text) for w in words if w.speaker == speaker] == wanted:
-            return at, at + len(wanted)
-    return None
-
-
 def collect(options: argparse.Namespace) -> None:
     sources: dict[str, list[Marked]] = {}
     for path in sorted(options.sheets.glob(f"{options.check or '*'}.marks")):
@@ -109,8 +93,7 @@ def collect(options: argparse.Namespace) -> None:
     for source, found in sources.items():
         print(f"{source}: {sum(len(own.marks) for own in found):,} marks")
         if not options.check:
-            lines = "".join(own.line() for own in found)
-            (FOLDER / "labels" / f"{source}.jsonl").write_text(lines, "utf-8")
+            write_marks(source, found)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,6 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate
 from pathlib import Path
 
 import dialact
@@ -23,10 +22,20 @@ from dialact.analysis.analysed import analyse
 from dialact.analysis.scorer.findings import findings
 from dialact.analysis.scorer.scores import Scorer
 from dialact.core.ahead import ahead
-from dialact.core.words import split_text
+from dialact.core.machine import default_threads
 from dialact.corpora.general.join import MORE
 from dialact.corpora.general.labels import hash_of
-from dialact.corpora.links.marks import FOLDER, NO_FOLLOW_UP, SPOTTED, Mark, Marked, read_marks
+from dialact.corpora.links.marks import (
+    FOLDER,
+    NO_FOLLOW_UP,
+    SPOTTED,
+    Mark,
+    Marked,
+    read_marks,
+    words_near,
+    write_marks,
+)
+from dialact.text.coding import given_pieces
 
 NAMES = sorted(path.stem for path in FOLDER.glob("labels/*.jsonl"))
 LEAST = 0.25  # the scorer's probability
@@ -48,7 +57,9 @@ def sheets(options: argparse.Namespace) -> None:
     for name in NAMES:
         talks = unmarked(options.data, name)
         found = ahead(
-            lambda c, map: findings(analyse(c).acts, scorer, True, map), talks.values(), 2
+            lambda c, map: findings(analyse(c).acts, scorer, True, map),
+            talks.values(),
+            default_threads(),
         )
         linked = dict(zip(talks, found, strict=True))
         for kind, listed in (("U", "unanswered"), ("F", "follow_ups")):
@@ -74,21 +85,15 @@ def marked(data: Path, path: Path) -> Iterator[tuple[str, Conversation, Mark]]:
     for number, kind, *rest in filter(None, map(str.split, path.read_text("utf-8").splitlines())):
         name, id, at = places[int(number) - 1]
         talk, other = unmarked(data, name)[id], None
-        starts = list(accumulate((len(segment.words) for segment in talk), initial=0))
+        spans = [piece[:2] for piece in given_pieces(talk)]
         if kind == "F" and rest:
-            said, when = (bare(text) for text in (talk[at].text, " ".join(rest)))
-            first = next((k for k in range(len(said)) if said[k : k + len(when)] == when), None)
-            other = None if first is None else (starts[at] + first, starts[at] + first + len(when))
+            other = words_near(talk, *spans[at], " ".join(rest))
         elif kind not in ("F", NO_FOLLOW_UP, "N", "U"):
             if (row := at + int(rest[0])) >= len(talk) or talk[row].speaker == talk[at].speaker:
                 print(f"{path}: {number} names no other speaker's segment, and is left out")
                 continue
-            other = starts[row], starts[row + 1]
-        yield name, talk, Mark(starts[at], starts[at + 1], kind, other)
-
-
-def bare(text: str) -> list[str]:
-    return ["".join(filter(str.isalnum, word.lower())) for word in split_text(text)]
+            other = spans[row]
+        yield name, talk, Mark(*spans[at], kind, other)
 
 
 def collect(options: argparse.Namespace) -> None:
@@ -97,10 +102,8 @@ def collect(options: argparse.Namespace) -> None:
         for name, talk, mark in marked(options.data, path):
             empty = Marked(talk.id, "train", hash_of(talk.words), [])
             found.setdefault(name, {}).setdefault(talk.id, empty).marks.append(mark)
-    (FOLDER / SPOTTED).mkdir(exist_ok=True)
     for name, own in found.items():
-        lines = "".join(own[id].line() for id in sorted(own))
-        (FOLDER / SPOTTED / f"{name}.jsonl").write_text(lines, "utf-8")
+        write_marks(name, (own[id] for id in sorted(own)), SPOTTED)
 
 
 if __name__ == "__main__":

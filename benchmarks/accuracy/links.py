@@ -22,8 +22,8 @@ from dialact.analysis.scorer.findings import Findings, FollowUp, findings
 from dialact.analysis.scorer.scores import STANCES, Scorer
 from dialact.core.ahead import ahead
 from dialact.core.machine import default_threads
-from dialact.core.words import split_text, text_of
-from dialact.corpora.links.marks import NO_RESPONSE, STANCE_MARKS, Linked, Mark, read_written
+from dialact.core.words import text_of
+from dialact.corpora.links.marks import NO_RESPONSE, STANCE_MARKS, Linked, Mark, bare, read_written
 from dialact.corpora.links.sources import SOURCES, WHOLE, Tagged
 from dialact.text.conditions import untimed
 
@@ -102,10 +102,6 @@ def right_when(found: Found) -> Iterator[bool]:
             marked = text_of(item.conversation.words[slice(*(mark.other or (0, 0)))])
             if ours:
                 yield bare(next(filter(None, ours), "")) == bare(marked)
-
-
-def bare(text: str) -> list[str]:
-    return ["".join(filter(str.isalnum, word)) for word in split_text(text)]
 
 
 def right_stance(found: Found) -> Iterator[bool]:

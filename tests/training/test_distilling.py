@@ -105,7 +105,8 @@ def test_packing_windows_into_rows_changes_no_loss(cli, family):
     losses = []
     for job in (packed, plain):
         job._autocast = lambda: torch.autocast("cpu", enabled=False)
-        torch.nn.init.normal_(job.model.eval().head.weight, generator=torch.manual_seed(0))
+        torch.manual_seed(0)
+        torch.nn.init.normal_(job.model.eval().head.weight)
         losses.append(job.loss(batch).item())
     assert losses[0] == pytest.approx(losses[1], rel=1e-5)
 
@@ -229,7 +230,7 @@ def test_workers_change_no_example(cli):
 def test_shrinking_drops_the_units_that_do_least(cli):
     base = write_base(Path("base"))
     job = make_job(load_groups([write_data(Path("data"))], ()), resolve(TOY | {"base": str(base)}))
-    [layer], samples = job.model.encoder.encoder.layer, job._samples()
+    [layer], samples = job.model.cpu().encoder.encoder.layer, job._samples()
     with torch.no_grad():  # every second unit is constant, and not zero
         layer.intermediate.dense.weight[::2] = 0
         layer.intermediate.dense.bias[::2] = 1

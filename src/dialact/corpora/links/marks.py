@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
-from dialact.core.words import count_words, squeezed
+from dialact.core.files import atomic_text
+from dialact.core.words import count_words, split_text, squeezed, text_of
 
 FOLDER = Path(__file__).parent
 STANCE_MARKS = ("+", "-", "~")
@@ -18,6 +19,7 @@ NO_RESPONSE, OF_A_STATEMENT = "0", "S"
 SPOTTED = "spotted"  # a folder of marks on only what a scorer listed
 NO_FOLLOW_UP = "X"  # one of them
 
+_NEAR = 40  # words
 _SPAN = re.compile(r"\{(\S+) ([^{}]+)\}")
 _TAG = re.compile(r"[UNF]|Q\d+|A\d+[-+~]?")
 _WHEN = re.compile(r"\[([^][]+)\]")
@@ -48,15 +50,32 @@ class Marked(NamedTuple):
     words: str  # their hash
     marks: list[Mark]
 
-    def line(self) -> str:
-        return json.dumps(self._asdict(), separators=(",", ":")) + "\n"
-
 
 def read_marks(source: str, folder: str = "labels") -> Iterator[Marked]:
     """Those for one source of the `general` corpus."""
     for line in (FOLDER / folder / f"{source}.jsonl").read_text("utf-8").splitlines():
         own = Marked(**json.loads(line))
         yield own._replace(marks=list(map(Mark.of, own.marks)))
+
+
+def write_marks(source: str, marked: Iterable[Marked], folder: str = "labels") -> None:
+    with atomic_text(FOLDER / folder / f"{source}.jsonl") as stream:
+        stream.writelines(json.dumps(own._asdict(), separators=(",", ":")) + "\n" for own in marked)
+
+
+def bare(text: str) -> list[str]:
+    """Its words as marks compare them: in lower case, and without punctuation."""
+    return ["".join(filter(str.isalnum, word.lower())) for word in split_text(text)]
+
+
+def words_near(talk: Conversation, start: int, stop: int, text: str) -> tuple[int, int] | None:
+    """Where the speaker of `start:stop` says this, there or close by."""
+    wanted, speaker = bare(text), talk.words[start].speaker
+    for at in (*range(start, stop + _NEAR), *range(start, max(0, start - _NEAR), -1)):
+        words = talk.words[at : at + len(wanted)]
+        if bare(text_of([word for word in words if word.speaker == speaker])) == wanted:
+            return at, at + len(wanted)
+    return None
 
 
 def read_written(path: Path) -> Iterator[Linked]:

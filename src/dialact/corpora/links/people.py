@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.words import split_words
 from dialact.corpora import ami
 from dialact.corpora.files import CorpusFiles
 from dialact.corpora.links.marks import NO_RESPONSE, OF_A_STATEMENT, Linked, Mark
+from dialact.text.coding import given_pieces
 
 _QUESTIONS = ("qy", "qw", "qr", "qrr", "qo")  # not qh, the rhetorical one
 _GENERAL = (*_QUESTIONS, "qh", "s", "b", "fg", "fh", "h", "%")
@@ -27,16 +27,15 @@ def _linked(
     talk: Conversation, pairs: Mapping[tuple[int, int], str], kinds: Sequence[str | None]
 ) -> Linked:
     """Marks each row that has a kind, with its first response from another speaker."""
-    starts = list(accumulate((len(segment.words) for segment in talk), initial=0))
+    spans = [piece[:2] for piece in given_pieces(talk)]
     marks = {
-        row: Mark(starts[row], starts[row + 1], kind if kind == OF_A_STATEMENT else NO_RESPONSE)
+        row: Mark(*spans[row], kind if kind == OF_A_STATEMENT else NO_RESPONSE)
         for row, kind in enumerate(kinds)
         if kind
     }
     for (row, later), polarity in sorted(pairs.items(), reverse=True):
         if (kind := kinds[row]) and row < later and talk[row].speaker != talk[later].speaker:
-            response = starts[later], starts[later + 1]
-            marks[row] = marks[row]._replace(kind=polarity or kind, other=response)
+            marks[row] = marks[row]._replace(kind=polarity or kind, other=spans[later])
     return Linked(talk, list(marks.values()))
 
 
@@ -77,9 +76,8 @@ def _cleaned(text: str) -> str:
 def read_ami(source: CorpusFiles, links: CorpusFiles, split: str) -> Iterator[Linked]:
     """Its questions, suggestions and offers. The last two have their response's polarity."""
     for meeting, names in ami.meetings(source, split):
-        if not any(
-            name.endswith(file := f"/{meeting.id}.adjacency-pairs.xml") for name in links.names
-        ):
+        file = f"/{meeting.id}.adjacency-pairs.xml"
+        if not any(name.endswith(file) for name in links.names):
             continue
         talk = replace(meeting, tagset="ami")
         rows, pairs = {id: row for row, id in enumerate(names)}, {}
