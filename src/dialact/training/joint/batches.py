@@ -93,9 +93,8 @@ class Epochs:
         versions = tuple(in_units(version, featuriser.first_unit) for version in versions)
         if versions[0].words:
             wanted = targets(self._groups[number], versions, guides.segmenter)
-            yield from _tiled(
-                number, versions[0], wanted, featuriser, guides.teacher, settings, chance
-            )
+            teacher = guides.teacher if epoch >= settings.teacher_after else None
+            yield from _tiled(number, versions[0], wanted, featuriser, teacher, settings, chance)
 
 
 def _in_a_form(
