@@ -52,6 +52,7 @@ nav:
       - Extending dialact: extending.md
   - Results:
       - The general model's card: general-card.md
+      - The multilingual model's card: multilingual-card.md
       - The swda model's card: swda-card.md
       - Accuracy: results.md
       - Speed: speed.md

@@ -11,6 +11,7 @@ OUTSIDE = {
     "LICENSE": "licence.txt",
     "CITATION.cff": "citation.txt",
     "src/dialact/models/general/README.md": "general-card.md",
+    "src/dialact/models/multilingual/README.md": "multilingual-card.md",
     "src/dialact/models/swda/README.md": "swda-card.md",
     "src/dialact/corpora/general/crosswalk.tsv": "crosswalk.txt",
     "src/dialact/corpora/general/guide.md": "general-guide.md",

@@ -35,15 +35,18 @@ def test_every_act_of_every_tag_set_has_a_group():
 def test_a_bundled_model_is_small_has_its_tag_sets_and_a_card_from_its_manifest(name):
     folder = bundled_folder(name)
     manifest, _ = open_model(folder)
-    assert sum(file.stat().st_size for file in folder.iterdir()) <= 28e6
+    assert sum(file.stat().st_size for file in folder.iterdir()) <= (
+        45e6 if name == "multilingual" else 30e6
+    )
     assert {own: (head.names, head.groups) for own, head in manifest.heads.items()} == {
         own: (get_tagset(own).names, get_tagset(own).groups) for own in BUNDLED[name]
     }
     assert manifest.benchmarks and (folder / CARD).read_text("utf-8") == card(manifest)
 
 
-def test_general_is_free_for_any_use_and_swda_is_not(cli):
-    general, swda = (open_model(bundled_folder(name))[0].sources for name in ("general", "swda"))
+@pytest.mark.parametrize("free", ["general", "multilingual"])
+def test_two_models_are_free_for_any_use_and_swda_is_not(cli, free):
+    general, swda = (open_model(bundled_folder(name))[0].sources for name in (free, "swda"))
     assert all(source.commercial_use and source.licence != "not stated" for source in general)
     assert {source.role for source in general} == {"data", "encoder", "teacher"}
     assert not all(source.commercial_use for source in swda)
@@ -95,7 +98,7 @@ def test_a_model_folder_wins_over_a_name_but_a_corpus_folder_does_not(cli, tiny_
 
 
 def test_an_unknown_model_is_refused_with_the_names(cli, example, monkeypatch):
-    cli("tag", example, "--model", "genral").assert_refused("genral", "general or swda")
+    cli("tag", example, "--model", "genral").assert_refused("genral", "general, swda, multilingual")
     monkeypatch.setenv("DIALACT_MODEL", "gone")
     cli("tag", example).assert_refused("DIALACT_MODEL: gone")
 

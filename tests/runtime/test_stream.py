@@ -34,7 +34,8 @@ known_turns = st.lists(
 
 
 def known():
-    return Stream(predictor(), keep_segments=False, rows_bind=False)
+    labeller = predictor()
+    return Stream(lambda _: labeller, keep_segments=False, rows_bind=False)
 
 
 def finals(stream, spoken):

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from dialact.analysis.analysed import with_links
 from dialact.batch import receipts
-from dialact.bundle.bundled import located
-from dialact.bundle.manifest import fingerprint
+from dialact.bundle.bundled import fingerprint_of
 from dialact.core.errors import DialactError
 from dialact.core.words import count_words
 from dialact.formats.destinations import Destination
@@ -61,8 +60,8 @@ class Worker:
 
     @cached_property
     def _tagger(self) -> Tagger:
-        tagger = load(folder := located(self.job.model), threads=1)
-        if fingerprint(folder) != self.job.fingerprint:
+        tagger = load(self.job.model, threads=1)
+        if fingerprint_of(self.job.model) != self.job.fingerprint:
             raise DialactError("a worker found another model than the one this run began with")
         return tagger
 

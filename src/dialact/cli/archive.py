@@ -9,8 +9,7 @@ from pathlib import Path
 from dialact.batch import local
 from dialact.batch.run import FAILED, Runner, tag_tree
 from dialact.batch.worker import ArchiveSettings
-from dialact.bundle.bundled import portable
-from dialact.bundle.manifest import fingerprint
+from dialact.bundle.bundled import fingerprint_of, portable
 from dialact.cli import inputs
 from dialact.core.errors import DialactError
 from dialact.core.extras import require
@@ -57,14 +56,13 @@ def _job(options: Namespace) -> ArchiveSettings:
         )
     if source.resolve().is_relative_to(named.resolve()):
         raise DialactError(f"{named} holds the inputs, which could be overwritten. Name another.")
-    folder = inputs.model_folder(options)
-    tagger, reading = inputs.tagger(options, folder), inputs.reading(options)
+    tagger, reading = inputs.tagger(options), inputs.reading(options)
     check_options(reading)
     return ArchiveSettings(
         source.absolute(),
         named.absolute(),
-        portable(folder),
-        fingerprint(folder),
+        portable(options.model, options.tagset),
+        fingerprint_of(options.model, options.tagset),
         options.tagset or tagger.tagsets[0],
         options.keep_segments,
         options.format,

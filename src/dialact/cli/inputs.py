@@ -18,8 +18,8 @@ def add_model_flag(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="NAME_OR_DIR",
-        help="general (free for any use), swda (non-commercial) or a model folder; "
-        "default: $DIALACT_MODEL, or else general",
+        help="general, multilingual, swda (non-commercial) or a model folder; "
+        "default: $DIALACT_MODEL, or else auto, which is one of the first two by the language",
     )
 
 
@@ -38,18 +38,14 @@ def add_overwrite_flag(parser: ArgumentParser) -> None:
     )
 
 
-def model_folder(options: Namespace) -> Path:
-    """The model that --model and --tagset choose."""
-    from dialact.bundle.bundled import find_model
-
-    return find_model(options.model, options.tagset)
-
-
-def tagger(options: Namespace, folder: Path | None = None) -> "Tagger":
-    """That model, loaded, once it is known to have the tag set."""
+def tagger(options: Namespace) -> "Tagger":
+    """The model that --model and --tagset choose, once it is known to have the tag set."""
+    from dialact.bundle.bundled import portable
     from dialact.runtime.tagger import load
 
-    loaded = load(folder or model_folder(options), threads=getattr(options, "threads", None))
+    loaded = load(
+        portable(options.model, options.tagset), threads=getattr(options, "threads", None)
+    )
     loaded.pipe([], tagset=options.tagset)
     return loaded
 

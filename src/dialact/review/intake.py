@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from dialact.bundle.bundled import find_model, portable, reachable
+from dialact.bundle.bundled import reachable
 from dialact.core.errors import DialactError, warn
 from dialact.core.tagsets import TAGSETS, TagSet, get_tagset
 from dialact.formats.catalogue import is_recording
@@ -92,7 +92,7 @@ def update(store: Store, names: Sequence[str], choices: Choices, tell: Tell = wa
                 )
             _check_in_use(store, tagset)
             store.remember("tagset", asdict(tagset))
-            store.remember("model", portable(proposer.folder))
+            store.remember("model", proposer.model)
             store.remember("keep_segments", keep)
             store.remember("reading", reading)
             store.remember("codebook", book)
@@ -157,11 +157,10 @@ def _proposer(store: Store, tagset: TagSet, keep: bool, choices: Choices) -> Pro
     if remembered and choices.tagset in TAGSETS and choices.tagset != store.tagset.name:
         remembered = None
     try:
-        folder = find_model(choices.model or remembered, tagset.name)
+        proposer = Proposer(choices.model or remembered, tagset, keep, choices.threads)
     except DialactError as error:
         hint = " It tagged this workspace, so give its place or another with --model."
         raise DialactError(f"{error}{hint * bool(remembered and not choices.model)}") from None
-    proposer = Proposer(folder, tagset, keep, choices.threads)
     if not proposer.acts:
         if choices.model and store.setting("tagset") and not (choices.codebook or choices.tagset):
             raise DialactError(

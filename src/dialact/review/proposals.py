@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from dialact.bundle.manifest import fingerprint, read_manifest
+from dialact.bundle.bundled import Choice, find_model, fingerprint_of, portable
+from dialact.bundle.manifest import read_manifest
 from dialact.core.conversation import Conversation
 from dialact.core.tagsets import TagSet
 from dialact.review.spans import FILE, Span, overlay
@@ -17,7 +18,7 @@ from dialact.runtime.classify import Classifier
 from dialact.runtime.models import Labeller, load_model
 from dialact.runtime.predict import Predictor, WordScores, pool
 from dialact.text.coding import Piece, given_pieces
-from dialact.text.language import refuse_foreign
+from dialact.text.language import language_of, refuse_foreign
 from dialact.text.sentences import sentences
 from dialact.text.tokens import Floats
 
@@ -30,10 +31,10 @@ class Proposer:
     It is not loaded until there is something to tag.
     """
 
-    def __init__(self, folder: Path, tagset: TagSet, keep_segments: bool, threads: int) -> None:
-        self.folder, self.keep_segments, self.threads = folder, keep_segments, threads
-        manifest, tags = read_manifest(folder), tagset.names.keys()
-        heads, self._languages = manifest.heads, manifest.languages
+    def __init__(self, model: Choice, tagset: TagSet, keep_segments: bool, threads: int) -> None:
+        self.model = portable(model, tagset.name)
+        self.keep_segments, self.threads = keep_segments, threads
+        heads, tags = read_manifest(find_model(self.model)).heads, tagset.names.keys()
         fitting = [
             name
             for name, head in heads.items()
@@ -41,9 +42,12 @@ class Proposer:
         ]
         self.head = tagset.name if tagset.name in fitting else next(iter(fitting or heads))
         self.acts = heads[self.head].names.keys() & tags if fitting else set()
-        self._fingerprint = fingerprint(folder)
+        self._fingerprint = fingerprint_of(self.model)
         # Changes whenever the proposals would.
         self.key = f"{self._fingerprint} {self.head} {len(self.acts)} {keep_segments}"
+
+    def folder(self, conversation: Conversation) -> Path:
+        return find_model(self.model, language=language_of(conversation))
 
     def start(self, conversation: Conversation) -> list[Span]:
         """A file's own segments and acts are kept, and only what has no act is tagged."""
@@ -51,12 +55,13 @@ class Proposer:
         if all(span.act for span in given):
             return given
         if self.acts:
-            refuse_foreign(conversation, self._languages, self.folder.resolve().name)
+            folder = self.folder(conversation)
+            refuse_foreign(conversation, read_manifest(folder).languages, folder.resolve().name)
         cut = any(segment.act or "checked" in segment.extra for segment in conversation)
         return overlay(self(conversation, cut), [span for span in given if span.act])
 
     def __call__(self, conversation: Conversation, keep_segments: bool = False) -> list[Span]:
-        labeller = _loaded(self.folder, self._fingerprint)[self.head]
+        labeller = _loaded(self.folder(conversation), self._fingerprint)[self.head]
         with ThreadPoolExecutor(self.threads) as workers:
             tagged, logits = _scored(
                 labeller, conversation, keep_segments or self.keep_segments, workers.map

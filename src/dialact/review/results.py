@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
+from dialact.bundle.bundled import AUTO, find_model
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.formats import writers
@@ -18,6 +20,7 @@ from dialact.review.spans import BEYOND_EVERY_LOT, Span, lot
 from dialact.review.store import PROPOSED, SETTLED, Store
 from dialact.review.texts import labelled
 from dialact.review.versions import versions_of
+from dialact.text.language import language_of
 
 _RECORDS = [writers.OUTPUTS[name] for name in writers.RECORDS]
 
@@ -57,7 +60,10 @@ class Results:
         in_sample = (lambda span: lot_of(span) < self._sampled_below) if sampled else None
         start = store.start(id, self.coder or PROPOSED)
         name, text = store.name(id), store.text(id)
-        return labelled(name, text, self.spans(id), start, self.tagset, in_sample, self._model)
+        found = labelled(name, text, self.spans(id), start, self.tagset, in_sample, self._model)
+        if found.model == AUTO:
+            return replace(found, model=find_model(AUTO, language=language_of(found)).name)
+        return found
 
     def own(self, id: int) -> Conversation:
         """Only what was checked here counts as checked, and not what came with the file."""

@@ -1,11 +1,9 @@
 """Live tagging: the newest words are tagged again after each turn, until their labels are final."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
-
-import numpy as np
 
 from dialact.core.conversation import Conversation, Segment
 from dialact.core.errors import DialactError
@@ -15,9 +13,8 @@ from dialact.runtime.classify import Classifier
 from dialact.runtime.models import Labeller
 from dialact.runtime.predict import WordScores
 from dialact.text.coding import Piece, cut
-from dialact.text.language import refuse_foreign
+from dialact.text.language import language_of, refuse_foreign
 from dialact.text.units import in_words, units
-from dialact.text.windows import FRAME
 
 # A boundary is settled once this many words, or this many changes of speaker, follow it.
 SETTLING_WORDS, SETTLING_TURNS = 16, 2
@@ -25,7 +22,7 @@ LONGEST_WAIT = 48  # words, for the rest of an interrupted act
 LONGEST_SEGMENT = 200  # words; an act that is still going on is then ended
 _OPENING_WORDS = 25  # a first turn with fewer may be just a greeting or some names
 _TELLING_WORDS = 100  # after these the language is no longer in question
-_LEAST_CONTEXT, _MOST_CONTEXT = 24, 128  # words that are final, which the model reads again
+_CONTEXT = 24  # final words that the model reads again; more cost time and gain nothing
 
 
 class Stream:
@@ -41,15 +38,25 @@ class Stream:
     """
 
     def __init__(
-        self, labeller: Labeller, keep_segments: bool, rows_bind: bool, language: str | None = None
+        self,
+        labeller_for: Callable[[Conversation], Labeller],
+        keep_segments: bool,
+        rows_bind: bool,
+        language: str | None = None,
     ) -> None:
+        self._labeller_for = labeller_for
+        self._keep_segments, self._rows_bind = keep_segments, rows_bind
+        self._opening = Conversation("stream", (), language=language)  # which tells the language
+        self._provisional: tuple[Segment, ...] = ()
+        self._closed = False
+        self._start(labeller_for(self._opening))
+
+    def _start(self, labeller: Labeller) -> None:
         self._acts, self._classifier = labeller.acts, None
         if isinstance(labeller, Classifier):
             assert labeller.segmenter
             self._classifier, labeller = labeller, labeller.segmenter()
         self._predictor = labeller
-        self._keep_segments, self._rows_bind = keep_segments, rows_bind
-        self._opening = Conversation("stream", (), language=language)  # which tells the language
         self._given: list[Word] = []  # those that are not final
         self._words: list[Word] = []  # as the model reads them, like those of the fields below
         self._must_end: list[bool] = []
@@ -57,8 +64,6 @@ class Stream:
         self._final = 0  # how many of the words are only context
         # Each speaker's final piece that awaits its resumption, and the words made final since.
         self._interrupted: dict[str, tuple[Segment, int]] = {}
-        self._provisional: tuple[Segment, ...] = ()
-        self._closed = False
 
     @property
     def provisional(self) -> tuple[Segment, ...]:
@@ -93,7 +98,10 @@ class Stream:
             raise DialactError("this stream is closed. Start another with Tagger.stream.")
         if not (words := [word for entry in words for word in words_in(entry)]):
             return ()
-        self._check_language(words)
+        turns = [*self._follow_language(words), Segment(tuple(words), extra=extra)]
+        return tuple(final for turn in turns for final in self._take(turn.words, turn.extra))
+
+    def _take(self, words: Sequence[Word], extra: Mapping[str, Any]) -> tuple[Segment, ...]:
         self._given += words
         words = tuple(units(words, self._predictor.featuriser.first_unit))
         self._words += words
@@ -132,21 +140,27 @@ class Stream:
         """
         return self._acts.of(Conversation(id, tuple(segments), self._rows_bind))
 
-    def _check_language(self, words: Sequence[Word]) -> None:
-        """A refused turn is not taken, and the stream stays as it was."""
-        if len(self._opening.words) < _TELLING_WORDS:
-            opening = replace(self._opening, segments=(*self._opening, Segment(tuple(words))))
-            if opening.language or len(opening) > 1 or len(opening.words) > _OPENING_WORDS:
-                refuse_foreign(opening, self._acts.languages, self._acts.model)
-            self._opening = opening
+    def _follow_language(self, words: Sequence[Word]) -> list[Segment]:
+        """If another model takes over, the turns that are not final, for it to read again.
+
+        A refused turn is not taken, and the stream stays as it was.
+        """
+        if len(self._opening.words) >= _TELLING_WORDS:
+            return []
+        opening = replace(self._opening, segments=(*self._opening, Segment(tuple(words))))
+        labeller = self._labeller_for(opening)
+        if opening.language or len(opening) > 1 or len(opening.words) > _OPENING_WORDS:
+            refuse_foreign(opening, labeller.acts.languages, labeller.acts.model)
+        self._opening = opening
+        if labeller.acts is self._acts or not language_of(opening):
+            return []
+        pending = list(in_words(self._rows, iter(self._given)))
+        self._start(labeller)
+        return pending
 
     def _scores(self) -> WordScores:
-        """Those of the pending words. Context fills the window, so most turns need only one."""
-        predictor = self._predictor
-        tokens = predictor.featuriser(self._words)
-        room = predictor.windows.size - FRAME - 1  # less the TURN that will open the first word
-        first = int(np.searchsorted(tokens.scored, len(tokens) - room)) + (len(tokens) > room)
-        first = max(0, self._final - _MOST_CONTEXT, min(first, self._final - _LEAST_CONTEXT))
+        """Those of the pending words."""
+        predictor, first = self._predictor, max(0, self._final - _CONTEXT)
         del self._words[:first], self._must_end[:first]
         self._final -= first
         given = _stops(self._must_end) if self._keep_segments else None

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from threading import Lock
 
-from dialact.bundle.bundled import bundled_with, find_model, reachable
+from dialact.bundle.bundled import AUTO, bundled_with, find_model, goes_by_language, reachable
 from dialact.core.ahead import Map, ahead
 from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
@@ -13,14 +14,14 @@ from dialact.core.machine import default_threads
 from dialact.runtime.checked import with_checked
 from dialact.runtime.models import Labeller, load_model
 from dialact.runtime.stream import Stream
-from dialact.text.language import refuse_foreign
+from dialact.text.language import language_of, refuse_foreign
 
 
 def load(model: str | os.PathLike[str] | None = None, *, threads: int | None = None) -> "Tagger":
-    """Load the bundled model "general" or "swda", or a model folder.
+    """Load the bundled model "general", "multilingual" or "swda", or a model folder.
 
-    The default is `DIALACT_MODEL`. Without that it is "general", with swda's tag sets in reach.
-    `threads` defaults to the cores, up to eight.
+    The default is `DIALACT_MODEL`. Without that, each conversation's language chooses between
+    the first two, and swda's tag sets are in reach. `threads` defaults to the cores, up to eight.
 
     >>> dialact.load("general").tagsets
     ('general',)
@@ -43,7 +44,8 @@ class Tagger:
         if threads is not None and threads < 1:
             raise DialactError(f"threads is {threads}, but must be at least 1")
         self._threads = threads or default_threads()
-        self._choice, self._load = model, cache(load_model)
+        self._choice, self._load, self._lock = model, cache(load_model), Lock()
+        self._goes_by_language = goes_by_language(model)
         self._predictors = self._load(find_model(model))
 
     @property
@@ -90,7 +92,8 @@ class Tagger:
         >>> [tagged.id for tagged in dialact.load("general").pipe(calls)]
         ['call']
         """
-        return self._pipe(conversations, self._labeller(tagset), keep_segments, ignore_checked)
+        self._labeller(tagset)  # an unknown tag set is refused at once
+        return self._pipe(conversations, tagset, keep_segments, ignore_checked)
 
     def stream(
         self,
@@ -111,9 +114,13 @@ class Tagger:
         >>> [segment.act for segment in stream.close()]
         ['thanks']
         """
-        return Stream(self._labeller(tagset), keep_segments, rows_bind, language)
+        return Stream(partial(self._labeller, tagset), keep_segments, rows_bind, language)
 
-    def _labeller(self, tagset: str | None) -> Labeller:
+    def _labeller(self, tagset: str | None, talk: Conversation | None = None) -> Labeller:
+        if talk is not None and self._goes_by_language and tagset in (None, *self._predictors):
+            with self._lock:
+                [labeller] = self._load(find_model(AUTO, None, language_of(talk))).values()
+            return labeller
         if tagset is None or tagset in self._predictors:
             return self._predictors[tagset or self.tagsets[0]]
         if tagset in (heads := self._load(find_model(self._choice, tagset))):
@@ -128,7 +135,7 @@ class Tagger:
     def _pipe(
         self,
         conversations: Iterable[Conversation],
-        predictor: Labeller,
+        tagset: str | None,
         keep_segments: bool,
         ignore_checked: bool,
     ) -> Iterator[Conversation]:
@@ -138,6 +145,7 @@ class Tagger:
                     f"expected a Conversation, not {type(given).__name__}. "
                     "Make one with dialact.read or dialact.Conversation.from_turns."
                 )
+            predictor = self._labeller(tagset, given)
             if ignore_checked or not all(segment.checked for segment in given):
                 refuse_foreign(given, predictor.acts.languages, predictor.acts.model)
             found = replace(predictor, map=map)(given, keep_segments)

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 from prometheus_client import Counter
 
-from dialact.bundle.bundled import Choice, find_model, reachable
+from dialact.bundle.bundled import Choice, reachable
 from dialact.core.errors import DialactError
 from dialact.core.tagsets import TagSet
 from dialact.formats.jsonl import line_of
@@ -41,16 +41,14 @@ class Opener:
             raise DialactError(f"the model has no tag set {chosen!r:.40}. Reload the page.")
         offered = [codebook.of_head(name, heads[name]) for name in (chosen, *heads)]
         tagset = codebook.of_conversations(transcript, offered)
-        proposer = Proposer(
-            find_model(self.model, tagset.name), tagset, keep_segments, self.threads
-        )
+        proposer = Proposer(self.model, tagset, keep_segments, self.threads)
         conversations = []
         for conversation in transcript:
             try:
                 text, spans = vars(Text.of(conversation)), proposer.start(conversation)
             except DialactError as error:
                 raise DialactError(without_flags(str(error))) from None
-            about = {"name": conversation.id, "model": proposer.folder.resolve().name}
+            about = {"name": conversation.id, "model": proposer.folder(conversation).resolve().name}
             conversations.append(about | {"text": text, "proposed": spans})
             self.words.inc(len(conversation.words))
         notes = list(map(without_flags, transcript.warnings))
