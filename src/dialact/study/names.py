@@ -16,7 +16,7 @@ _ADDED_IN_0_1 = """
     single_tag teacher teacher_weight text unlabelled weight_dropout
 """.split()  # noqa: SIM905
 # A run's name holds these only where they are not at their defaults, as earlier runs lack them.
-_ADDED_SINCE = {"pieces", "scored", "state_weight", "teacher_after"}
+_ADDED_SINCE = {"pieces", "scored", "state_weight"}
 
 
 def run_name(data: str, settings: Settings, search: list[Any], stored: Mapping[str, Row]) -> str:

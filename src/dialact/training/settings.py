@@ -95,7 +95,6 @@ class JointSettings(Settings):
     unlabelled: tuple[tuple[str, Annotated[float, Meta(gt=0, lt=1e12)]], ...] = ()
     teacher_weight: Share = 0.0
     state_weight: Weight = 0.0
-    teacher_after: Count = 0
     keep_layers: Count = 0
     keep_units: Count = 0
     overlap: Most = 0.25
@@ -110,10 +109,8 @@ class JointSettings(Settings):
             raise DialactError("with `data`, mix can only name the first folder of each group")
         if bool(self.teacher) != bool(self.unlabelled or self.teacher_weight):
             raise DialactError("teacher, and unlabelled or teacher_weight, need each other")
-        if (self.state_weight or self.teacher_after) and not self.teacher_weight:
-            raise DialactError("state_weight and teacher_after need teacher_weight")
-        if self.teacher_after and self.teacher_after >= self.epochs:
-            raise DialactError("teacher_after must be less than epochs")
+        if self.state_weight and not self.teacher_weight:
+            raise DialactError("state_weight needs teacher_weight")
         if self.unlabelled and not (len(self.data[0]) == 1 if self.data else self.mix):
             raise DialactError("unlabelled needs mix, or `data` whose first group is one folder")
         if self.pause_weight and self.coding != "pooled":

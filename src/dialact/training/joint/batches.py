@@ -93,8 +93,9 @@ class Epochs:
         versions = tuple(in_units(version, featuriser.first_unit) for version in versions)
         if versions[0].words:
             wanted = targets(self._groups[number], versions, guides.segmenter)
-            teacher = guides.teacher if epoch >= settings.teacher_after else None
-            yield from _tiled(number, versions[0], wanted, featuriser, teacher, settings, chance)
+            yield from _tiled(
+                number, versions[0], wanted, featuriser, guides.teacher, settings, chance
+            )
 
 
 def _in_a_form(

@@ -168,7 +168,7 @@ class JointJob:
             heads = [self.columns[name] for name in names]
             losses = self._learning.loss(scores, examples, heads, settings, self.vocabulary)
             for name, loss in zip(names, losses, strict=True):
-                share = settings.teacher_weight * bool(lessons and name in self._taught)
+                share = settings.teacher_weight * (name in self._taught)
                 total = total + (1 - share) / len(names) * loss
             taught = [(self.columns[n], self._taught[n]) for n in names if n in self._taught]
             if lessons and taught:
