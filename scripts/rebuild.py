@@ -54,21 +54,26 @@ def prepare(corpus: str, folder: str, source: Path | None, *flags: str) -> None:
 
 def prepare_general(archives: Path | None) -> None:
     prepare("general", "data/general", archives, "--unlabelled")
+    python(ROOT / "scripts" / "taught_labels.py", "restore", ".")
 
 
 def prepare_multilingual(archives: Path | None) -> None:
     prepare("multilingual", "data/multilingual", archives, "--unlabelled")
-    recipe = read_toml(ROOT / "recipes" / "multilingual" / "multilingual.toml")
+    recipe = read_toml(ROOT / "recipes" / "multilingual" / "first-stage.toml")
     if not Path(pieces := recipe["pieces"]).exists():
         python(ROOT / "scripts" / "choose_pieces.py", recipe["base"], pieces, "en", *LANGUAGES)
 
 
 def prepare_swda(archives: Path | None) -> None:
-    prepare_general(archives)  # for its unlabelled speech
     for tagset, corpus in SWDA_HEADS.items():
         prepare(
             corpus, f"data/{tagset}", archives and archives / ARCHIVES[corpus], "--tagset", tagset
         )
+
+
+def prepare_swda_next(archives: Path | None) -> None:
+    prepare_general(archives)  # for its unlabelled speech
+    prepare_swda(archives)
 
 
 def measure_general(model: Path, archives: Path | None) -> None:
@@ -101,14 +106,15 @@ class Build(NamedTuple):
 
 
 BUILDS = {
-    "general": Build(
-        prepare_general, "data/general/sources", ("teacher", "student"), measure_general
+    "general": Build(prepare_general, "data/general/sources", ("student",), measure_general),
+    "swda": Build(
+        prepare_swda, "data", ("first-stage", "second-stage", "teacher", "student"), measure_swda
     ),
-    "swda": Build(prepare_swda, "data", ("teacher", "student"), measure_swda),
+    "swda-next": Build(prepare_swda_next, "data", ("teacher", "student"), measure_swda),
     "multilingual": Build(
         prepare_multilingual,
         "data/multilingual/sources",
-        ("../general/teacher", "multilingual"),
+        ("../general/teacher", "first-stage", "student"),
         measure_multilingual,
     ),
 }

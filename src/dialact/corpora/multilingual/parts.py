@@ -12,10 +12,11 @@ _CYCLE = 8
 
 
 def splits_of(language: str) -> dict[str, list[Conversation]]:
-    """Translations are all for training, as their English originals are."""
+    """Only `native` conversations are held out."""
     folder = Path(__file__).parent / "written"
     splits: dict[str, list[Conversation]] = {"train": [], "val": [], "test": []}
     for number, conversation in enumerate(read_written(folder, f"{language}-native-*")):
         splits[_HELD_OUT.get(number % _CYCLE, "train")].append(conversation)
-    splits["train"] += read_written(folder, f"{language}-translated-*")
+    for kind in ("translated", "everyday"):
+        splits["train"] += read_written(folder, f"{language}-{kind}-*")
     return splits
