@@ -1,6 +1,7 @@
 """Inputs that could give a plausible but wrong result under the default settings."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -175,3 +176,15 @@ def test_acts_of_two_tag_sets_are_not_scored_against_each_other(cli, example):
     Path("few.csv").write_text("speaker,text,act,checked\nA,Go left.,ad,true\n")
     cli("tag", "few.csv", "--ignore-checked", "-o", "few.jsonl")
     cli("evaluate", "few.csv", "few.jsonl").assert_refused("--tagset swda")
+
+
+def test_a_space_before_punctuation_changes_no_act():
+    turns = [("A", "Well, it came today. You ordered two?"), ("B", "Yes. Send one back, please!")]
+    spaced = [(speaker, re.sub(r"([.,?!])", r" \1", text)) for speaker, text in turns]
+    tagger = dialact.load("general")
+    tidy, found = (tagger.tag(dialact.Conversation.from_turns(own)) for own in (turns, spaced))
+    assert [(s.act, s.confidence) for s in found] == [(s.act, s.confidence) for s in tidy]
+    assert " ".join(s.text for s in found) == " ".join(text for _, text in spaced)
+    stream = tagger.stream()
+    live = [segment for turn in spaced for segment in stream.add(*turn)] + [*stream.close()]
+    assert [(s.act, s.text) for s in live] == [(s.act, s.text) for s in found]

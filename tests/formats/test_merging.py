@@ -9,7 +9,7 @@ import dialact
 
 
 def test_a_file_for_each_speaker_is_merged_by_time(cli):
-    Path("ann.TextGrid").write_text(textgrid({"speech": [("Ready?", 0, 1), ("Good.", 4, 5)]}))
+    Path("ann.TextGrid").write_text(textgrid({"speech": [("Is it ready?", 0, 1), ("Good.", 4, 5)]}))
     Path("b.TextGrid").write_text(textgrid({"Bo": [("Yes.", 2, 3)]}))
     files = "ann.TextGrid", "b.TextGrid"
     cli("tag", *files).assert_refused("take turns", "--merge")

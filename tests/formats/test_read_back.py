@@ -57,7 +57,8 @@ def test_what_was_written_reads_back_equal(tagger, tmp_path, format, listed, con
     assert (found := dialact.read(path)) == tagged
     assert found.words == conversation.words
     assert [s.text for s in found] == [s.text for s in tagged]
-    assert (found.tagset, found.model, found.tagset_guessed) == ("general", "general", False)
+    assert (found.tagset, found.model, found.tagset_guessed) == ("general", tagged.model, False)
+    assert tagged.model in ("general", "multilingual")
 
 
 @pytest.mark.parametrize("name", ["whisperx.json", "messages.json", "a.vtt"])

@@ -70,7 +70,7 @@ def test_texts_have_slang_and_emoji_within_their_segments():
 def test_heard_text_has_a_recognisers_spellings_and_about_a_fifth_wrong():
     forms = [heard(TALK, seed) for seed in range(60)]
     words = {word.text for form in forms for word in form.words}
-    assert {"um", "mhm", "dog"} <= words and all(re.fullmatch("[a-z]+(-huh)?", w) for w in words)
+    assert {"um", "mhm", "dog"} <= words and all(re.fullmatch("[a-z']+(-huh)?", w) for w in words)
     assert {any(segment.resumed for segment in form) for form in forms} == {True, False}
     said = conversation(*(f"A sd {' '.join(f'w{i}x{j}' for j in range(8))}" for i in range(60)))
     kept = [len({w.text for w in heard(said, seed).words}) / 480 for seed in range(20)]

@@ -1,6 +1,7 @@
 """Labels that only narrow an act down, and data that would train wrongly as it stands."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -38,7 +39,9 @@ def test_possible_acts_are_learned_as_a_set_and_give_no_boundaries(data):
     given = {"base": str(write_base(Path("base"))), "window": 32, "learning_rate": 5e-3}
     job = make_job(groups, resolve(given | {"epochs": 3, "select": "last"}))
     examples = [example for batch in job.batches(0) for example in batch]
-    assert {e.ends is None for e in examples if e.partial} == {True}
+    partial = [e for e in examples if e.partial]
+    job.model.eval()
+    assert job.loss(partial) == job.loss([replace(e, ends=1 - e.ends) for e in partial])
     fit_job(job, Path("checkpoint"))
     found = [s.act for c in dataset.val for s in job.predictor(dataset)(c, True)]
     assert found == [s.act for c in dataset.val for s in c]

@@ -190,19 +190,17 @@ def test_the_papers_coding_packs_whole_segments_and_tags_first_subwords(settings
     job = job_of(settings("transformer", defaults="paper"))
     examples = [example for batch in job.batches(0) for example in batch]
     assert all(example.ends[-1] and len(example.window.ids) <= 32 for example in examples)
-    example, columns = examples[0], [[slice(None)]]
+    example, columns = examples[0], [slice(None)]
     tokens = [job.tokenizer.id_to_token(i) for i in example.window.ids]
     assert not {tokens[i] for i in example.window.positions} & {".", "?", "-", "huh"}
     tags = np.where(example.window.ids == job.vocabulary.turn, TURN, INSIDE)
     tags[example.window.positions[example.ends > 0]] = ACTS + example.acts[example.ends > 0, 0]
     right = 50.0 * torch.nn.functional.one_hot(torch.from_numpy(tags), 5)[None]
-    assert tag_loss(right, [example], columns, job.settings, job.vocabulary) < 1e-6
-    assert (
-        tag_loss(
-            right, [replace(example, ends=0 * example.ends)], columns, job.settings, job.vocabulary
-        )
-        > 50
+    [low], [high] = (
+        tag_loss(right, {0: own}, columns, job.settings, job.vocabulary)
+        for own in (example, replace(example, ends=0 * example.ends))
     )
+    assert low < 1e-6 and high > 50
 
 
 def test_the_control_without_pretraining_has_other_weights(settings):

@@ -93,6 +93,7 @@ def test_one_encoder_gets_a_head_for_each_folder(cli, train):
 
 
 def test_a_killed_run_goes_on_to_the_same_model(train):
+    torch.set_num_threads(1)  # as in the killed process; a study may have left more
     recipe = "checkpoint_seconds = 0"
     assert train("-o", "whole", "--epochs", 2, recipe=recipe).status == 0
     command = [sys.executable, "-m", "dialact", *COMMAND, "-o", "model", "--epochs", "2"]
@@ -189,7 +190,7 @@ def test_a_conversation_in_two_splits_is_refused(train):
     train("-o", "model").assert_refused("also in train.jsonl")
 
 
-@pytest.mark.parametrize("name", ["swda", "general"])
+@pytest.mark.parametrize("name", ["swda", "general", "multilingual"])
 def test_a_bundled_model_is_its_committed_recipes(example, name):
     root = example.parents[1]
     manifest = json.loads((root / f"src/dialact/models/{name}/manifest.json").read_text())

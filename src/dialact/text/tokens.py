@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 
 from dialact.core.words import WORD_RULES, Word, WordRules, has_unspaced
 from dialact.text.normalise import MARKS, Style, normalise, written
+from dialact.text.units import LONE_MARK
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
@@ -84,9 +85,10 @@ class Featuriser:
         self._space = tokenizer.encode(f" {_IN_NO_PIECE}", add_special_tokens=False).ids[:-1]
 
     def first_unit(self, words: Sequence[Word]) -> int:
-        """How many of these, which no spaces part, are read as one: the most that are a token."""
+        """How many of these are read as one: the most that are a token, and their lone marks."""
         if self._word_rules == "spaces":
-            return len(words)
+            marks = (at for at, word in enumerate(words) if at and LONE_MARK.match(word.text))
+            return next(marks, len(words))
         text, size = "", 1
         for count, word in enumerate(words[:_LONGEST_UNIT], 1):
             ids, _ = self.spell(text := text + word.text)
@@ -94,6 +96,8 @@ class Featuriser:
                 size = count
             if not word.text[-1].isalnum():
                 break
+        while size < len(words) and LONE_MARK.match(words[size].text):
+            size += 1
         return size
 
     def spell(self, text: str) -> tuple[tuple[int, ...], int]:
