@@ -62,6 +62,10 @@ def prepare_multilingual(archives: Path | None) -> None:
     recipe = read_toml(ROOT / "recipes" / "multilingual" / "first-stage.toml")
     if not Path(pieces := recipe["pieces"]).exists():
         python(ROOT / "scripts" / "choose_pieces.py", recipe["base"], pieces, "en", *LANGUAGES)
+    if not archives:
+        sys.exit("give --archives, with tatoeba.zip, MIAM.zip and XDailyDialog.zip")
+    if not (folder := Path("data/multilingual/sources/tatoeba")).exists():
+        python(ROOT / "scripts" / "label_tatoeba.py", archives / "tatoeba.zip", folder)
 
 
 def prepare_swda(archives: Path | None) -> None:
@@ -85,8 +89,6 @@ def measure_general(model: Path, archives: Path | None) -> None:
 
 
 def measure_multilingual(model: Path, archives: Path | None) -> None:
-    if not archives:
-        sys.exit("give --archives, with MIAM.zip and XDailyDialog.zip, to measure the model")
     card = "--model", model, "--card"
     python("-m", "benchmarks.accuracy.languages", "data/multilingual", archives, *card)
 
