@@ -97,6 +97,13 @@ def test_a_copy_of_a_table_names_the_tag_set_of_each_column_of_acts(cli):
     assert dialact.read("b.csv", columns={"act": "act"}).tagset == "mine"
 
 
+def test_a_copy_of_a_table_keeps_the_confidence_of_each_segment_in_a_row(cli):
+    Path("a.csv").write_text("speaker,text\nA,Hello. Are you coming?\nB,Yes.\n")
+    cli("tag", "a.csv", "-o", "b.csv")
+    wanted = [record["confidence"] for record in cli("tag", "a.csv", "--format", "jsonl").records]
+    assert [segment.confidence for segment in dialact.read("b.csv")] == wanted and len(wanted) == 3
+
+
 def test_a_corrected_start_wins_over_the_word_times(read, caplog):
     record = {"speaker": "A", "text": "a b", "start": 9, "end": 10, "word_times": [[1, 2], [2, 3]]}
     assert read("a.jsonl", json.dumps(record))[0].start == 9

@@ -39,6 +39,7 @@ class Part(NamedTuple):
     checked: bool | None = None  # where the file says whether a person chose the act
     name: str | None = None
     group: str | None = None
+    confidence: float | None = None
 
 
 class Row(NamedTuple):
@@ -259,9 +260,8 @@ def conversation_of(name: str, rows: Sequence[Row], rows_bind: bool = False) -> 
                 going_on.setdefault(len(segments) - 1, []).append(Segment(own, extra=extra))
             else:
                 resumed = part.resumed or part.continued
-                segments.append(
-                    Segment(own, part.act, part.name, None, resumed, part.group, extra, None, mid)
-                )
+                label = part.act, part.name, part.confidence, resumed, part.group
+                segments.append(Segment(own, *label, extra, None, mid))
     for at, more in going_on.items():
         pieces = [segments[at], *more]
         words = tuple(word for piece in pieces for word in piece.words)

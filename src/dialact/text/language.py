@@ -31,6 +31,7 @@ _NOT_SAID = re.compile(r"\[[^][]*\]|<[^<>]*>|\S*[/@_\\]\S*")  # notes, addresses
 _ROWS, _CHARACTERS = 100, 4000  # in the sample
 _SURELY_ENGLISH, _PERHAPS_ENGLISH = 0.15, 0.3  # shares of _ONLY_ENGLISH and of ENGLISH
 _FEWEST_WORDS, _FEWEST_TELLING, _ENOUGH_WORDS = 3, 2, 15  # different ones
+_FEWEST_LETTERS = 4  # of a text without Latin ones, which cannot be English
 _SURE_OF_FEW, _MOST_FOR_ENGLISH = 0.7, 0.05  # the library's probabilities
 _LEAST_TRAINED_WORDS, _LEAST_TRAINED_SHARE = 2000, 0.1
 
@@ -56,13 +57,15 @@ def detect(texts: Sequence[str]) -> str | None:
     spelled = (word.strip("\"'.,!?;:()-") for word in split_text(sample))
     cased = [word for word in spelled if any(map(str.isalpha, word))]
     words = Counter(map(str.lower, cased))
-    if len(words) < _FEWEST_WORDS:
+    letters = "".join(cased)
+    other_script = len(letters) >= _FEWEST_LETTERS and not re.search("[A-Za-z]", letters)
+    if len(words) < _FEWEST_WORDS and not other_script:
         return None
     if _share(_ONLY_ENGLISH, words) >= _SURELY_ENGLISH:
         return "en"
     found = _detector().detect(sample.lower().encode(errors="ignore").decode(), k=20)
     chances = {own["lang"]: own["score"] for own in found}
-    if (best := str(next(iter(chances)))) == "en":
+    if (best := str(next(iter(chances)))) == "en" or other_script:
         return best
     # Names say little, and a character is less than a word.
     telling = sum(0.5 if has_unspaced(word) else not word.istitle() for word in set(cased))

@@ -154,8 +154,8 @@ def rows(records: Iterable[Record], header: Header, source: Source) -> Iterator[
             key: cells[at] if at < len(cells) else "" for key, at in others.items()
         }
         extra |= {key: typed(key, extra[key]) for key in typed_columns}
-        if "confidence" in record and not _PROBABILITY.fullmatch(record["confidence"]):
-            rating = record.pop("confidence")  # one for each of several segments, or "high"
+        if not _PROBABILITY.fullmatch(rating := record.get("confidence", "")):
+            record.pop("confidence", None)  # one for each of several segments, or "high"
             if rating and not header.written_by_us:
                 extra["input_confidence"] = rating
         if SEPARATOR.strip() in (
@@ -175,22 +175,25 @@ def rows(records: Iterable[Record], header: Header, source: Source) -> Iterator[
         row = with_stated(row, extra, not source.lean)
         if not row.text:
             source.set_aside(line, "no words", " | ".join(filter(None, cells)))
-        yield _with_each_check(_described(with_label(row, row.act), groups)) if row.act else row
+        if row.act:
+            row = _with_each_check(_described(with_label(row, row.act), groups, rating))
+        yield row
 
 
-def _described(row: Row, groups: str) -> Row:
-    """A row of several segments has a name and a group for each."""
+def _described(row: Row, groups: str, confidences: str) -> Row:
+    """A row of several segments has a name, a group and a confidence for each."""
     if not row.parts:
         return row
     blank = [""] * len(row.parts)
-    names, own = (
+    columns = (
         cells if len(cells := [cell.strip() for cell in text.split("|")]) == len(blank) else blank
-        for text in (row.act_name or "", groups)
+        for text in (row.act_name or "", groups, confidences)
     )
-    parts = (
-        part._replace(name=name or None, group=group if group in GROUPS else None)
-        for part, name, group in zip(row.parts, names, own, strict=True)
-    )
+    parts = []
+    for part, name, group, sure in zip(row.parts, *columns, strict=True):
+        number = min(float(sure.replace(",", ".")), 1.0) if _PROBABILITY.fullmatch(sure) else None
+        known = group if group in GROUPS else None
+        parts.append(part._replace(name=name or None, group=known, confidence=number))
     return row._replace(parts=tuple(parts))
 
 
