@@ -54,6 +54,7 @@ nav:
       - The general model's card: general-card.md
       - The multilingual model's card: multilingual-card.md
       - The swda model's card: swda-card.md
+      - The link scorer's card: links-card.md
       - Accuracy: results.md
       - Speed: speed.md
       - Duran et al., measured: results-duran.md

@@ -13,6 +13,7 @@ OUTSIDE = {
     "src/dialact/models/general/README.md": "general-card.md",
     "src/dialact/models/multilingual/README.md": "multilingual-card.md",
     "src/dialact/models/swda/README.md": "swda-card.md",
+    "src/dialact/models/links/README.md": "links-card.md",
     "src/dialact/corpora/general/crosswalk.tsv": "crosswalk.txt",
     "src/dialact/corpora/general/guide.md": "general-guide.md",
 }

@@ -1,50 +1,34 @@
 """Trains the scorer of links and follow-ups. If it stops, run it again to go on.
 
-    python scripts/rebuild_links.py WORK ARCHIVES -o FOLDER
+    python scripts/rebuild_links.py WORK ARCHIVES
 
 WORK keeps the tagged conversations and the checkpoint. ARCHIVES is a folder with the publishers'
 archives, as for `dialact corpus prepare general --from`.
 """
 
 import argparse
+import shutil
 import sys
 from pathlib import Path
 
 import msgspec
-from tqdm import tqdm
 
 import dialact
 from dialact.analysis.scorer.scores import ABOUT
+from dialact.bundle.bundled import bundled_folder
+from dialact.bundle.manifest import CARD
 from dialact.core.files import staged
 from dialact.corpora.links.sources import SOURCES, UNMARKED, WHOLE, Tagged
 from dialact.training.architectures import read_toml
 from dialact.training.checkpoint import Checkpoint
-from dialact.training.links.job import TAUGHT, LinkJob
+from dialact.training.links.job import LinkJob
 from dialact.training.links.model import LinkSettings
 from dialact.training.links.targets import Taught, by_next_turn, taught
-from dialact.training.links.teaching import judged
 from dialact.training.loop import fit, uncollected
 
 RECIPE = Path(__file__).resolve().parents[1] / "recipes" / "links" / "links.toml"
 VALIDATED = ("written", "irc", "primock57", "star", "mrda-people")
 THRESHOLDS = ("response", "unanswered", "follow_up")
-
-Data = dict[str, list[Taught]]
-
-
-def trained(recipe: Path, train: Data, val: Data, options: argparse.Namespace) -> LinkJob:
-    """After its teacher, if it has one."""
-    settings = msgspec.convert(read_toml(recipe), LinkSettings)
-    if settings.teacher:
-        teacher = trained(recipe.with_name(settings.teacher), train, val, options)
-        with uncollected():
-            names = tqdm(settings.taught or (), "Asking the teacher")
-            train = train | {name + TAUGHT: list(judged(train[name], teacher)) for name in names}
-        del teacher
-    job = LinkJob(train, val, settings)
-    run = {key: value for key, value in settings.of_weights().items() if key not in THRESHOLDS}
-    fit(job, settings, Checkpoint(options.work / f"{recipe.stem}.checkpoint", run))
-    return job
 
 
 def run(options: argparse.Namespace) -> None:
@@ -61,10 +45,14 @@ def run(options: argparse.Namespace) -> None:
     with uncollected():
         train = {name: load(name, "train") for name, source in SOURCES.items() if source.credit}
         val = {name: load(name, "val") for name in VALIDATED}
-    job = trained(options.recipe, train, val, options)
+    job = LinkJob(train, val, settings := msgspec.convert(read_toml(options.recipe), LinkSettings))
+    run = {key: value for key, value in settings.of_weights().items() if key not in THRESHOLDS}
+    fit(job, settings, Checkpoint(options.work / "links.checkpoint", run))
     with staged(options.output) as folder:
         folder.mkdir()
         job.export(folder)
+        if (options.output / CARD).exists():
+            shutil.copy(options.output / CARD, folder)
 
 
 if __name__ == "__main__":
@@ -74,7 +62,7 @@ if __name__ == "__main__":
     add = parser.add_argument
     add("work", type=Path, metavar="WORK")
     add("archives", type=Path, metavar="ARCHIVES")
-    add("-o", "--output", type=Path, required=True)
+    add("-o", "--output", type=Path, default=bundled_folder("links"), help="default: the bundled")
     add("--recipe", type=Path, default=RECIPE)
     add("--model", default="general", help="which gives the acts; default: general")
     run(parser.parse_args())

@@ -19,8 +19,9 @@ from pathlib import Path
 import dialact
 from dialact import Conversation
 from dialact.analysis.analysed import analyse
-from dialact.analysis.scorer.findings import findings
+from dialact.analysis.links import find_links
 from dialact.analysis.scorer.scores import Scorer
+from dialact.bundle.bundled import bundled_folder
 from dialact.core.ahead import ahead
 from dialact.core.machine import default_threads
 from dialact.corpora.general.join import MORE
@@ -57,7 +58,7 @@ def sheets(options: argparse.Namespace) -> None:
     for name in NAMES:
         talks = unmarked(options.data, name)
         found = ahead(
-            lambda c, map: findings(analyse(c).acts, scorer, True, map),
+            lambda c, map: find_links(analyse(c).acts, True, map, scorer),
             talks.values(),
             default_threads(),
         )
@@ -113,6 +114,6 @@ if __name__ == "__main__":
     parser.add_argument("action", choices=("sheets", "collect"))
     parser.add_argument("data", type=Path, help="the prepared general corpus")
     parser.add_argument("sheets", type=Path)
-    parser.add_argument("--scorer", type=Path, help="its folder, for `sheets`")
+    parser.add_argument("--scorer", type=Path, default=bundled_folder("links"))
     options = parser.parse_args()
     (sheets if options.action == "sheets" else collect)(options)

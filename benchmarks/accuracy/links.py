@@ -16,10 +16,10 @@ import dialact
 from benchmarks.shared.timing import show
 from dialact.analysis import acts
 from dialact.analysis.analysed import Analysed, analyse
-from dialact.analysis.links import Exchanges
-from dialact.analysis.roles import QUESTIONS, Role
-from dialact.analysis.scorer.findings import Findings, FollowUp, findings
+from dialact.analysis.links import Exchanges, find_links
+from dialact.analysis.roles import QUESTIONS
 from dialact.analysis.scorer.scores import STANCES, Scorer
+from dialact.bundle.bundled import bundled_folder
 from dialact.core.ahead import ahead
 from dialact.core.machine import default_threads
 from dialact.core.words import text_of
@@ -30,7 +30,7 @@ from dialact.text.conditions import untimed
 REAL = [
     name for name, own in SOURCES.items() if own.kind == WHOLE and name not in ("written", "irc")
 ]
-Found = list[tuple[Analysed, list[Mark], Findings]]
+Found = list[tuple[Analysed, list[Mark], Exchanges]]
 
 
 def words_of(item: Analysed) -> dict[int, set[int]]:
@@ -40,15 +40,6 @@ def words_of(item: Analysed) -> dict[int, set[int]]:
 
 def touches(words: set[int], start: int, stop: int, *_: object) -> bool:
     return not words.isdisjoint(range(start, stop))
-
-
-def by_rules(item: Analysed) -> Findings:
-    """As `find --unanswered` and `find --act commitment` list them."""
-    found = Findings(**vars(item.links))
-    found.unanswered = {at: 1.0 for at, response in found.responses.items() if not response}
-    promises = (act.index for act in item.acts if act.role is Role.COMMITMENT)
-    found.follow_ups = dict.fromkeys(promises, FollowUp(1.0, None))
-    return found
 
 
 def next_of_another(item: Analysed) -> Exchanges:
@@ -81,7 +72,7 @@ def first_answers(found: Found, any_row: bool = False) -> list[str]:
     return measures(count["right"], count["found"], count["right"], count["wanted"])
 
 
-def listed(found: Found, kind: str, hits: Callable[[Findings], Iterable[int]]) -> list[str]:
+def listed(found: Found, kind: str, hits: Callable[[Exchanges], Iterable[int]]) -> list[str]:
     """A hit is right if it shares a word with a mark of this kind."""
     right = made = met = wanted = 0
     for item, marks, links in found:
@@ -124,23 +115,18 @@ def share(judged: Iterable[bool]) -> str:
 
 
 def run(options: argparse.Namespace) -> None:
-    tagger, scorer = dialact.load(options.model), options.scorer and Scorer(options.scorer)
+    tagger, scorer = dialact.load(options.model), Scorer(options.scorer)
     least = {key: float(value) for key, value in (own.split("=") for own in options.set)}
-    if scorer:
-        scorer.about = replace(scorer.about, **least)
+    scorer.about = replace(scorer.about, **least)
     tagged = Tagged(options.work, options.archives, tagger.pipe)
 
     def source(*names: str) -> list[Linked]:
         return [own for n in names for own in tagged(n, options.split)]
 
     def link(talks: Iterable[Linked], reads: bool = True) -> Found:
-        def one(own: Linked, map: Callable) -> tuple[Analysed, list[Mark], Findings]:
+        def one(own: Linked, map: Callable) -> tuple[Analysed, list[Mark], Exchanges]:
             item = analyse(own.conversation)
-            return (
-                item,
-                own.marks,
-                findings(item.acts, scorer, reads, map) if scorer else by_rules(item),
-            )
+            return item, own.marks, find_links(item.acts, reads, map, scorer)
 
         return list(ahead(one, talks, default_threads()))
 
@@ -154,11 +140,10 @@ def run(options: argparse.Namespace) -> None:
     }
     for name, talks in sets.items():
         found, any_row = link(talks), name == "IRC"
-        others = [[(i, m, next_of_another(i)) for i, m, _ in found]]
-        others += [link(talks, False)] if scorer else []
+        others = link(talks, False), [(i, m, next_of_another(i)) for i, m, _ in found]
         baselines = (first_answers(own, any_row)[-1] for own in others)
         rows.append((name, *first_answers(found, any_row), *baselines))
-    show(("First answers", *header, "F1, next speaker", *["F1, words hidden"] * bool(scorer)), rows)
+    show(("First answers", *header, "F1, words hidden", "F1, next speaker"), rows)
 
     sets = {"Real": source(*REAL), "Real group chat": source("irc"), "Written": source("written")}
     for path in options.also:
@@ -173,8 +158,7 @@ def run(options: argparse.Namespace) -> None:
     ]
     show(("Follow-ups", *header, "Right `when`"), rows)
     stances = {name: list(right_stance(linked[name])) for name in ("Real", "Written")}
-    if scorer:
-        show(("Stances", "Responses", "Right"), [(n, len(s), share(s)) for n, s in stances.items()])
+    show(("Stances", "Responses", "Right"), [(n, len(s), share(s)) for n, s in stances.items()])
 
 
 if __name__ == "__main__":
@@ -187,6 +171,6 @@ if __name__ == "__main__":
     add("--split", choices=("val", "test"), default="val")
     add("--also", type=Path, action="append", default=[], metavar="FILE")
     add("--model", default="general")
-    add("--scorer", type=Path, help="its folder; default: the rules")
+    add("--scorer", type=Path, default=bundled_folder("links"))
     add("--set", action="append", default=[], metavar="FINDING=LEAST", help="as in unanswered=0.4")
     run(parser.parse_args())

@@ -56,8 +56,8 @@ def run(calls: int, segments: int, work: Path) -> None:
         page.evaluate(_PAINTED)
         print(f"The overview opens in {time.perf_counter() - started:.2f} s")
         started = time.perf_counter()
-        page.click("#unanswered a")
-        page.wait_for_selector("[aria-current]")
+        page.click("#conversations a")
+        page.wait_for_selector("#segments li")
         page.evaluate(_PAINTED)
         print(f"A link into a transcript takes {time.perf_counter() - started:.2f} s")
 

@@ -52,10 +52,11 @@ Records = list[dict[str, Any]]
 def link(conversation: Conversation) -> Conversation:
     """The conversation with each segment's `links`. Their fields are in its `extra` too.
 
-    >>> [segment.links.responds_to for segment in dialact.link(call)]
-    [None, None, 0, None, None]
+    >>> question, hold, answer, *_ = dialact.link(call)
+    >>> question.links.response_index, hold.links.responds_to, answer.links.responds_to
+    (2, None, 0)
     """
-    linked = with_links(conversation)
+    [linked] = with_links([conversation])
     both = (replace(s, extra={**s.extra, **(s.links or Links())._asdict()}) for s in linked)
     return replace(linked, segments=tuple(both))
 
@@ -114,6 +115,7 @@ def find(
     speaker: str | Sequence[str] = (),
     text: str | re.Pattern[str] | None = None,
     unanswered: bool = False,
+    follow_ups: bool = False,
     context: int = 1,
     metadata: Rows | None = None,
     where: Where | None = None,
@@ -127,10 +129,11 @@ def find(
     >>> [row["text"] for row in dialact.find(call, unanswered=True)]
     ['Will it cost more?']
     """
-    query = search.Query(_listed(act), _listed(group), _listed(speaker), text, unanswered)
+    kinds = _listed(act), _listed(group), _listed(speaker)
+    query = search.Query(*kinds, text, unanswered, follow_ups)
     items = _read(inputs, Tagging(model, tagset, keep_segments, language), metadata)
     found = search.search(items, query, _columns(metadata, where), context)
-    return search.as_table(found).records()
+    return search.as_table(found, query).records()
 
 
 def write_report(
@@ -189,7 +192,8 @@ def _read(
             yield from files.read(list(map(os.fspath, some)))
         for given in some if read else ():
             own = not (tagging and tagging.is_named) or tagging.keeps(identified(given))
-            yield analyse(given) if own or not tagging else analyse(next(tagging([given])), "", own)
+            [talk] = (tagging.spoken if own else tagging)([given]) if tagging else [given]
+            yield analyse(talk, "", own)
 
 
 def _listed(values: object) -> list[str]:

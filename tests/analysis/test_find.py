@@ -25,8 +25,8 @@ def find(cli):
 @pytest.mark.parametrize(
     ("flags", "wanted"),
     [
-        (["--unanswered"], ["Will", "Send", "=a"]),
         (["--unanswered", "--group", "question"], ["Will"]),
+        (["--unanswered", "--speaker", "Agent"], []),
         (["--act", "commitment", "--act", "WH-QUESTION"], ["When", "I'll"]),
         (["--speaker", "agent", "--where", "Team=south"], ["Hello.", "Mm."]),
         (["--text", "i’LL send"], ["I'll"]),
@@ -101,7 +101,7 @@ def test_a_corrected_act_wins_over_what_the_model_left_beside_it(cli):
     assert result.records == [] and "one speaker" in result.err
     before = {"speaker": "B", "text": "Hm.", "act": "b"}
     Path("call.jsonl").write_text(f"{json.dumps(before)}\n{json.dumps(stale)}")
-    [found] = cli("find", "call.jsonl", "--unanswered", "--format", "jsonl").records
+    [found] = cli("find", "call.jsonl", "--group", "question", "--format", "jsonl").records
     assert (found["act_name"], found["confidence"]) == ("Declarative yes-no question", None)
     assert found["got_response"] is False
 

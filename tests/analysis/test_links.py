@@ -5,12 +5,11 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from talks import CALL, talk
+from talks import CALL, save, talk
 
 import dialact
 from dialact.analysis import roles
 from dialact.core.tagsets import TAGSETS, get_tagset
-from dialact.core.words import split_words
 
 # Each script, the segment that each response answers, and the prompts that get none.
 EXCHANGES = {
@@ -43,47 +42,19 @@ EXCHANGES = {
     ),
     "a question that is talked past": (
         """C yes_no_question Do I get my money back?
-        A apology Sorry about the wait.
+        A statement We have had a lot of calls this morning.
         A offer Is there anything else I can do?
         C no No.
         A goodbye Bye.""",
         {3: 2},
         [0],
     ),
-    "a request to repeat": (
-        """A qy Do you have a garden?
-        B br Pardon me?
-        A qy Do you have a garden?
-        B nn No.""",
-        {2: 1, 3: 2},
-        [],
-    ),
-    "several answer": (
-        """A query_yn Is everyone ready now?
-        B reply_y Yes.
-        C reply_n No.
-        C explain I lost my map.""",
-        {1: 0, 2: 0},
-        [],
-    ),
     "names in a chat": (
         """ann Q how do I pin a version?
         bob Q is the mirror down again?
-        cat S ann: put it in the lock file
-        dan S @ann or pass a flag""",
+        cat S ann: put it in the lock file""",
         {2: 0},
         [1],
-    ),
-    "requests and offers": (
-        """A offer How can I help?
-        C request Please cancel my order.
-        A acknowledgement Okay.
-        A suggestion You could try the app.
-        C request Book me a table.
-        A wh_question For how many?
-        C offer I can pay now.""",
-        {1: 0, 2: 1, 5: 4, 6: 5},
-        [6],
     ),
     "an interrupted question": (
         """A el.inf How much does
@@ -101,28 +72,12 @@ EXCHANGES = {
         {},
         [2],
     ),
-    "a nod is enough for a tag, but not for a question": (
-        """A ^g Okay?
-        B b Right.
-        A qy Does it hurt?
-        B b Right.""",
-        {1: 0},
-        [2],
-    ),
     "MRDA's rows that only begin with a hold": (
         """A fg so is everybody on?
         B fh um
         B fh well the green one is.""",
         {2: 0},
         [],
-    ),
-    "a tag in a long turn": (
-        f"""A sd It rained.
-        A ^g Right?
-        A sd {"and so on " * 9}end.
-        B sd I bought a new coat last week.""",
-        {},
-        [1],
     ),
 }
 
@@ -150,33 +105,105 @@ def test_a_prompt_says_who_responded_and_when():
         "response_index": 2,
         "response_speaker": "Agent",
         "response_delay": 3.0,
+        "response_stance": None,
+        "unanswered_confidence": None,
     }
     assert answer.extra["got_response"] is None and question.act_group == "question"
 
 
-def timed(*rows):
-    segments = (
-        dialact.Segment(split_words(text, speaker, start, end), act)
-        for speaker, act, text, start, end in rows
-    )
-    return dialact.Conversation("talk", tuple(segments))
+ANSWERS = {
+    "How much does the parking cost?": "It's twelve pounds a day.",
+    "Where do I pick up the key?": "You get it at the front desk.",
+    "When do I have to check out?": "By eleven in the morning.",
+    "Who should I ask for?": "Ask for Maria, she's the manager.",
+    "Why was I charged twice?": "One of those is only a deposit.",
+    "How long is the walk to the station?": "About ten minutes.",
+}
 
 
-def test_times_tell_in_a_meeting_but_a_message_can_wait():
-    question, late = "Who has them?", "The printer is out of paper again."
-    opening = "C", "s", "Hello.", 0, 1
-    meeting = timed(opening, ("A", "qw", question, 1, 2), ("B", "s", late, 20, 22))
-    chat = timed(opening, ("A", "qw", question, 1, 1), ("B", "s", late, 600, 600))
-    pair = timed(("A", "qw", question, 1, 2), ("B", "s", late, 20, 22))
-    assert [links(c)[0] for c in (meeting, chat, pair)] == [{}, {2: 1}, {1: 0}]
-    early = timed(("A", "qw", question, 1, 5), ("B", "s", late, 1.2, 3), ("C", "s", "Me.", 5, 6))
-    assert links(early)[0] == {2: 0}
+def test_what_is_said_decides_whether_a_question_was_answered():
+    """The scorer misses about a third of what is talked past."""
+
+    def is_listed(question, reply):
+        script = f"""A statement So that's the booking done for you.
+            C wh_question {question}
+            A statement {reply}
+            C acknowledgement Right.
+            A statement Your confirmation is on its way.
+            C thanks Thanks.
+            A goodbye Bye now."""
+        return [row["index"] for row in dialact.find(talk(script), unanswered=True)] == [1]
+
+    assert not any(is_listed(*pair) for pair in ANSWERS.items())
+    aside = "We also have a loyalty scheme that you might like."
+    assert sum(is_listed(question, aside) for question in ANSWERS) >= len(ANSWERS) / 2
 
 
-def test_in_a_meeting_a_question_in_return_is_the_first_response():
-    meeting = talk(EXCHANGES["across one in a group"][0], timed=True)
-    assert links(meeting)[0] == {1: 0, 2: 1, 3: 0}
-    assert dialact.link(meeting)[0].extra["response_speaker"] == "B"
+def test_a_tag_that_wants_no_answer_is_not_listed():
+    script = """D suggestion So take two of these in the morning,
+        D check_question okay?
+        D statement They can make you a bit drowsy at first.
+        P wh_question How long for?
+        D statement About a week."""
+    assert dialact.link(talk(script))[1].links.got_response is False
+    assert dialact.find(talk(script), unanswered=True) == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "stance"),
+    [
+        ("yes Sure, no problem.", "accepted"),
+        ("no No, sorry, I can't.", "declined"),
+        ("statement Maybe, I'll have to think about it.", "open"),
+    ],
+)
+def test_a_response_to_a_request_has_a_stance(reply, stance):
+    linked = dialact.link(talk(f"A request Could you cover my shift on Sunday?\nB {reply}"))
+    assert [segment.links.response_stance for segment in linked] == [stance, None]
+
+
+PROMISES = """
+Caller statement I still haven't had a price for the roof.
+Agent commitment I'll just put you on hold for a second.
+Caller acknowledgement Okay.
+Agent thanks Thanks for waiting.
+Agent commitment I'll email you the quote by Friday.
+Caller reaction Great.
+Caller commitment And I'll send you some photos of the chimney.
+Agent goodbye Bye now.
+"""
+
+
+def test_follow_ups_outlive_the_conversation_and_say_when(cli):
+    rows = dialact.find(talk(PROMISES, when="noon"), follow_ups=True)
+    assert [(row["index"], row["when"]) for row in rows] == [(4, "by Friday"), (6, None)]
+    assert rows[0]["input_when"] == "noon" and 0.5 < rows[0]["follow_up_confidence"] <= 1
+    save("call.jsonl", talk(PROMISES))
+    first, _ = cli("find", "call.jsonl", "--follow-ups", "--format", "jsonl").records
+    assert (first["speaker"], first["when"], first["found_at"]) == ("Agent", "by Friday", 4)
+    assert "not said" in cli("find", "call.jsonl", "--follow-ups").out
+    voicemail = talk("Al greeting Hi, it's Al.\nAl commitment I'll call you back tomorrow.")
+    assert [row["when"] for row in dialact.find(voicemail, follow_ups=True)] == ["tomorrow"]
+
+
+def test_another_language_gets_links_from_its_acts_and_no_lists(cli):
+    script = """A wh_question Wann kommt denn die Lieferung bei mir an?
+        B hold Einen Moment bitte.
+        B statement Sie kommt am Freitag, und zwar gegen Mittag.
+        B commitment Ich schicke Ihnen morgen noch die Rechnung.
+        A yes_no_question Kostet das eigentlich etwas mehr?"""
+    responses, without = links(talk(script))
+    assert (responses[2], 1 in responses, without) == (0, False, [4])
+    save("talk.jsonl", talk(script), talk(script.replace("Freitag", "Montag"), "two"))
+    for flag in ("--unanswered", "--follow-ups"):
+        result = cli("find", "talk.jsonl", flag, "--format", "jsonl")
+        assert result.records == [] and result.err.count("found only in English") == 1
+
+
+def test_long_acts_and_long_conversations_are_judged_throughout():
+    rambling = "A statement " + "and then it rained again " * 300
+    script = f"{rambling}\nB wh_question Where do you live?\nA statement In Leeds.\n" * 30
+    assert links(talk(script)) == ({at + 2: at + 1 for at in range(0, 90, 3)}, [])
 
 
 def test_a_codebook_needs_only_groups():

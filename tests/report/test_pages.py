@@ -174,9 +174,9 @@ def test_the_overview_compares_and_leads_into_the_transcripts(cli, page):
     first, second = (dot.bounding_box()["x"] for dot in thanks.locator(".dot").all())
     assert first < second and page.evaluate("document.documentElement.scrollWidth") <= 360
 
-    expect(page.locator("#commitments li")).to_have_count(20)
-    page.click("#commitments button")
-    expect(page.locator("#commitments li")).to_have_count(22)
+    expect(page.locator("#unanswered li")).to_have_count(20)
+    page.click("#unanswered button")
+    expect(page.locator("#unanswered li")).to_have_count(22)
     page.fill("#search", "cost 17")
     page.click("#unanswered a")
     expect(page.locator("h1")).to_have_text("c#17")
@@ -186,6 +186,17 @@ def test_the_overview_compares_and_leads_into_the_transcripts(cli, page):
     page.emulate_media(media="print")
     expect(page.locator("#unanswered .note").first).to_contain_text("1 of 22 match cost 17")
     expect(thanks.locator(".dot").first).to_be_visible()
+
+
+def test_one_conversations_report_lists_what_is_open_and_leads_there(cli, page):
+    script = CALL.replace("the number.", "the new invoice by Friday.")
+    assert cli("report", save("call.jsonl", talk(script)), "-o", "call.html") == (0, "", "")
+    page.goto(Path("call.html").resolve().as_uri())
+    expect(page.locator("#follow-ups li")).to_contain_text("Agent. When: by Friday")
+    for part, text in (("follow-ups", "the new invoice"), ("unanswered", "Will it cost more?")):
+        page.click(f"#{part} a")
+        expect(page.locator("[aria-current]")).to_contain_text(text)
+    expect(page.locator("[aria-current] .links")).to_contain_text("Unanswered")
 
 
 def test_the_comparison_leaves_out_acts_that_no_group_did(cli):

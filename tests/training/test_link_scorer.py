@@ -7,14 +7,13 @@ from talks import talk
 from toy import write_base
 
 from dialact.analysis.analysed import analyse
-from dialact.analysis.scorer.findings import findings
+from dialact.analysis.links import find_links
 from dialact.analysis.scorer.scores import NEEDS_NONE, UNANSWERED, Scorer
 from dialact.corpora.links.marks import OF_A_STATEMENT, Mark
 from dialact.training.checkpoint import Checkpoint
 from dialact.training.links.job import LinkJob
 from dialact.training.links.model import LinkSettings
-from dialact.training.links.targets import Outcome, Taught, by_next_turn, taught
-from dialact.training.links.teaching import judged
+from dialact.training.links.targets import Outcome, by_next_turn, taught
 from dialact.training.loop import fit
 
 ANSWERED = "A yes_no_question do you like tea\nB statement i like tea\n"
@@ -38,19 +37,16 @@ def marked(chance):
     return taught(talk(script), marks, whole=True)
 
 
-def test_a_scorer_learns_from_its_teacher_and_runs_from_its_folder(tmp_path):
+def test_a_scorer_learns_and_runs_from_its_folder(tmp_path):
     chance, base = random.Random(0), write_base(tmp_path / "base", positions=256)
     plain = dict.fromkeys(("spliced", "unread", "lower", "groups_alone"), 0)
     settings = LinkSettings(base=str(base), batch=2, learning_rate=3e-3)
     data = {"toy": [marked(chance) for _ in range(300)]}, {"toy": [marked(chance)] * 3}
-    job = LinkJob(*data, settings := replace(settings, epochs=5, head_rate=1, **plain))
+    job = LinkJob(*data, settings := replace(settings, epochs=5, head_rate=1, pieces=200, **plain))
     fit(job, settings, Checkpoint(tmp_path / "checkpoint", {}))
-    lessons = {"toy": list(judged([Taught(own.acts, {}) for own in data[0]["toy"]], job))}
-    job = LinkJob(lessons, data[1], settings := replace(settings, pieces=200, select="last"))
-    fit(job, settings, Checkpoint(tmp_path / "students", {}))
     job.export(tmp_path)
     acts = analyse(talk(IGNORED + ANSWERED + PROMISED + ANSWERED)).acts
-    found = findings(acts, Scorer(tmp_path))
+    found = find_links(acts, True, scorer=Scorer(tmp_path))
     assert (found.responds_to, list(found.unanswered)) == ({3: 2, 7: 6}, [0])
     assert {at: own.when for at, own in found.follow_ups.items()} == {4: "maps"}
 

@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from dialact.analysis.roles import QUESTIONS, Role, roles_of
+from dialact.analysis.roles import Role, roles_of
 from dialact.core.conversation import Conversation, Segment
-from dialact.core.words import SENTENCE_ENDS, Word
+from dialact.core.words import Word
 from dialact.text.coding import given_pieces
 
-_MARKS = ".,;:?!…\"'"
-_MOST_BROKEN_OFF = 1 / 3  # with more, the transcript just lacks punctuation
 _SHORTEST_BARE_NAME = 4  # a shorter one, such as A, needs an @, a colon or a comma
 
 
@@ -26,22 +24,10 @@ class Act:
     start: float | None
     end: float | None
     to: str | None = None  # in a group, the speaker whom its turn names
-    broken_off: bool = False  # it has no closing mark, where most others have
 
     @property
     def words(self) -> int:
         return len(self.said)
-
-    @property
-    def first_word(self) -> str:
-        return self.segment.words[0].text.strip(_MARKS).lower()
-
-    @property
-    def asks(self) -> bool:
-        """Also an offer or a request that is put as a question."""
-        return self.role in QUESTIONS or (
-            self.role in (Role.OFFER, Role.REQUEST) and self.segment.words[-1].text[-1] == "?"
-        )
 
 
 def whole_acts(conversation: Conversation) -> list[Act]:
@@ -58,10 +44,6 @@ def whole_acts(conversation: Conversation) -> list[Act]:
             act = Act(index, segment, speaker, role, [index], said, segment.start, segment.end)
             latest[speaker, segment.act] = act
             acts.append(act)
-        act.broken_off = segment.words[-1].text[-1] not in SENTENCE_ENDS
-    if sum(act.broken_off for act in acts) > _MOST_BROKEN_OFF * len(acts):
-        for act in acts:
-            act.broken_off = False
     _address(acts)
     return acts
 

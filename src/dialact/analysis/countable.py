@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePath
 
-from dialact.analysis.analysed import ADD_GROUPS, Analysed, no_group
+from dialact.analysis.analysed import ADD_GROUPS, Analysed, linking, no_group
 from dialact.core.errors import DialactError, warn
 from dialact.core.spelling import is_word, respelled
 from dialact.core.tagsets import OneTagSet
@@ -15,7 +15,11 @@ _LEAST_WORDS_OF_A_COPY = 20  # shorter calls without times may be alike by chanc
 
 
 def countable(items: Iterable[Analysed], linked: bool = True) -> Iterator[Analysed]:
-    """With `linked`, it says where links and the measures that need them are left empty."""
+    """With `linked`, it finds their links, and says where those and their measures are empty."""
+    return linking(_countable(items, True)) if linked else _countable(items, False)
+
+
+def _countable(items: Iterable[Analysed], linked: bool) -> Iterator[Analysed]:
     tagset, spellings = OneTagSet(), dict[str, str]()
     bare: set[str] = set()
     monologues: list[str] = []

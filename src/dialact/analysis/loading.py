@@ -64,11 +64,13 @@ class Tagging:
             return True
         return not stated and any(acts <= head.names.keys() for head in self._asked_for.values())
 
+    def spoken(self, conversations: Iterable[Conversation]) -> Iterator[Conversation]:
+        """In the language that the user named."""
+        return (replace(c, language=self.language) if self.language else c for c in conversations)
+
     def __call__(self, conversations: Iterable[Conversation]) -> Iterator[Conversation]:
-        if self.language:
-            conversations = (replace(talk, language=self.language) for talk in conversations)
         how = {"keep_segments": self.keep_segments, "ignore_checked": True}
-        return self._tagger.pipe(conversations, tagset=self.tagset, **how)
+        return self._tagger.pipe(self.spoken(conversations), tagset=self.tagset, **how)
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,9 @@ class Loader:
                         check_labelled(transcript)
                     elif transcript.acts:
                         replaced.append(transcript.name)
-                    conversations = tagging(transcript) if tagging and not own else transcript
+                    conversations: Iterable[Conversation] = transcript
+                    if tagging:
+                        conversations = tagging.spoken(transcript) if own else tagging(transcript)
                     labelled, tagged = labelled + own, tagged + (not own)
                     first, *others = transcript.originals
                     file = str(first.path) if others else transcript.name

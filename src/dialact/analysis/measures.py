@@ -8,8 +8,7 @@ from statistics import median
 
 from dialact.analysis.acts import Act
 from dialact.analysis.analysed import Analysed
-from dialact.analysis.roles import QUESTIONS, Role, roles_told
-from dialact.analysis.waiting import CONTENT
+from dialact.analysis.roles import FLOOR_TAKING, QUESTIONS, Role, roles_told
 
 # Acts that are counted alike in every tag set that tells them from the rest of their group.
 FUNCTIONS = {
@@ -102,7 +101,7 @@ def tallies(item: Analysed, keys: Sequence[str | None]) -> dict[str, Tally]:
     turn_of = [turn for turn, (_, own) in enumerate(groupby(speakers)) for _ in own]
     for act in item.acts:
         spoken[act.speaker] += act.words
-        if act.role in CONTENT or act.role in QUESTIONS:
+        if act.role in FLOOR_TAKING:
             floor = act.speaker
         if (key := keys[act.index]) is None:
             continue

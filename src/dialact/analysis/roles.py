@@ -31,8 +31,7 @@ class Role(Enum):
 QUESTIONS = frozenset({Role.OPEN, Role.CLOSED, Role.CHECK, Role.REPEAT, Role.QUESTION})
 PROMPTS = QUESTIONS | {Role.REQUEST, Role.OFFER}  # what may want a response
 OPENING = PROMPTS | {Role.SUGGESTION, Role.COMMITMENT}  # what may get one
-REPLIES = frozenset({Role.YES, Role.NO, Role.REPLY})
-TELLING = REPLIES | {Role.STATEMENT}
+TELLING = frozenset({Role.STATEMENT, Role.YES, Role.NO, Role.REPLY})
 FLOOR_TAKING = OPENING | TELLING
 
 _BARE_HOLD, _LONGEST_HOLD = 2, 5  # words

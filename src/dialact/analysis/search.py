@@ -1,13 +1,14 @@
-"""Finds segments by act, group, speaker, text, or the lack of a response."""
+"""Finds segments by act, group, speaker, text, or as unanswered or a follow-up."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from dialact.analysis.acts import Act
-from dialact.analysis.analysed import Analysed
+from dialact.analysis.analysed import Analysed, linking
 from dialact.analysis.columns import Columns
 from dialact.analysis.countable import without_copies
+from dialact.analysis.links import FollowUp
 from dialact.analysis.tables import Table
 from dialact.core.conversation import Conversation, Links, Segment
 from dialact.core.errors import DialactError, warn
@@ -18,6 +19,10 @@ from dialact.core.words import join_texts, squeezed
 from dialact.formats.speakers import fits
 
 _APOSTROPHES = str.maketrans("\u2019", "'")
+_COLUMNS = (
+    *("file", "conversation", "index", *FIELDS, *Links._fields[:5], "response", "before", "after"),
+    *Links._fields[5:],
+)
 
 
 @dataclass(frozen=True)
@@ -29,18 +34,26 @@ class Query:
     speakers: Sequence[str] = ()
     text: str | re.Pattern[str] | None = None
     unanswered: bool = False
+    follow_ups: bool = False
 
     def __post_init__(self) -> None:
         if unknown := [group for group in self.groups if group not in GROUPS]:
             raise DialactError(f"unknown group {unknown[0]!r}. Choose from {', '.join(GROUPS)}.")
 
     def matches(self, item: Analysed, act: Act) -> bool:
+        return (
+            self.describes(item, act)
+            and (not self.unanswered or act.index in item.links.unanswered)
+            and (not self.follow_ups or act.index in item.links.follow_ups)
+        )
+
+    def describes(self, item: Analysed, act: Act) -> bool:
+        """By all that needs no links."""
         segment = act.segment
         return (
             (not self.acts or any(_is_called(segment, name) for name in self.acts))
             and (not self.groups or segment.act_group in self.groups)
             and (not self.speakers or any(_is_named(act.speaker, own) for own in self.speakers))
-            and (not self.unanswered or item.links.responses.get(act.index, act) is None)
             and (self.text is None or _has(self.text, _text(item, act)))
         )
 
@@ -75,6 +88,7 @@ class Match:
     passage: dict[int, Segment]  # it and its context
     links: Links
     response: str | None
+    follow_up: FollowUp | None
 
     def record(self) -> dict[str, object]:
         """As its file holds it, except that any links there are brought up to date."""
@@ -82,6 +96,23 @@ class Match:
         own = replace(own, links=self.links) if own.links else own
         [record] = replace(self.conversation, segments=(own,)).records()
         return record
+
+    def findings(self, query: Query) -> dict[str, object]:
+        """What a list of unanswered questions or of follow-ups says beside the record."""
+        found: dict[str, object] = {}
+        if query.unanswered:
+            found["unanswered_confidence"] = self.links.unanswered_confidence
+        if query.follow_ups:
+            confidence, when = self.follow_up or (None, None)
+            found |= {"response": self.response, "response_stance": self.links.response_stance}
+            found |= {"when": when, "follow_up_confidence": confidence}
+        return found
+
+    def record_with(self, added: dict[str, object]) -> dict[str, object]:
+        """A column of the user's that has such a name is kept under another."""
+        record = self.record()
+        theirs = (key for key in added if key in record and key not in Links._fields)
+        return record | {f"input_{key}": record[key] for key in theirs} | added
 
 
 def search(
@@ -92,8 +123,12 @@ def search(
     speakers: dict[str, None] = {}
     tags: dict[str, set[str]] = {}  # that play each role
     monologues = []
-    for item in without_copies(items):
-        if query.groups or query.unanswered:
+
+    def may_match(item: Analysed) -> bool:
+        return any(query.describes(item, act) for act in item.with_notes)
+
+    for item in linking(without_copies(items), may_match):
+        if query.groups or query.unanswered or query.follow_ups:
             item.need_groups()
         if query.unanswered and item.is_monologue:
             monologues.append(item.place)
@@ -111,7 +146,8 @@ def search(
             response = item.links.responses.get(index)
             said = _text(item, response) if response else None
             about = replace(item.conversation, segments=())
-            yield Match(item.file, about, index, passage, item.links.of(index), said)
+            links = item.links.of(index), said, item.links.follow_ups.get(index)
+            yield Match(item.file, about, index, passage, *links)
     columns.finish()
     if monologues:
         warn(
@@ -130,7 +166,7 @@ def search(
             warn(f"nobody is called {name!r}. The speakers are {', '.join(speakers):.300}.")
 
 
-def as_table(found: Iterable[Match]) -> Table:
+def as_table(found: Iterable[Match], query: Query) -> Table:
     """Each match with its links, its context and its kept columns."""
     records = []
     for match in found:
@@ -141,10 +177,8 @@ def as_table(found: Iterable[Match]) -> Table:
             "before": _said([s for at, s in match.passage.items() if at < match.index]),
             "after": _said([s for at, s in match.passage.items() if at > match.index]),
         }
-        record = match.record()
-        record |= {f"input_{key}": record[key] for key in added if key in record}
-        records.append(record | added | match.links._asdict())
-    own = ("file", "conversation", "index", *FIELDS, *Links._fields, "response", "before", "after")
+        records.append(match.record_with(added | match.links._asdict() | match.findings(query)))
+    own = [*_COLUMNS, *("when", "follow_up_confidence") * query.follow_ups]
     header = list(dict.fromkeys((*own, *(key for record in records for key in record))))
     header.sort(key=KNOWN.__contains__)
     return Table(header, [[_cell(record.get(name)) for name in header] for record in records])

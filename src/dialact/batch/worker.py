@@ -107,7 +107,7 @@ class Worker:
             ignore_checked=job.ignore_checked,
         )
         if job.links:
-            tagged = map(with_links, tagged)
+            tagged = with_links(tagged, threads=1)
         to = Destination.of(transcript, item.names, item.stem, job.format, copies=not job.links)
         with outputs:
             to.write(tagged, [outputs.add(job.output / n) for n in to.names], job.words, VIEWS)

@@ -1,4 +1,4 @@
-"""List segments by act, group, speaker or text, or those that got no response."""
+"""List segments by act, group, speaker or text, or what is unanswered, or follow-ups."""
 
 import re
 import sys
@@ -26,7 +26,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--act", action="append", default=[], metavar="ACT", help="a tag, or its name")
     add("--group", action="append", default=[], choices=GROUPS)
     add("--speaker", action="append", default=[], metavar="NAME")
-    add("--unanswered", action="store_true", help="questions, requests and offers with no response")
+    add("--unanswered", action="store_true", help="what wanted an answer and got none")
+    add("--follow-ups", action="store_true", help="what someone will do after the conversation")
     add = wanted.add_mutually_exclusive_group().add_argument
     add("--text", metavar="TEXT", help="that it holds, in any case")
     add("--regex", dest="text", type=_pattern, metavar="REGEX", help="that it matches, in any case")
@@ -45,20 +46,20 @@ def run(options: Namespace) -> None:
     from dialact.report.answers import write_found
 
     format = questions.format_of(options, _FORMATS, "table")
-    query = Query(options.act, options.group, options.speaker, options.text, options.unanswered)
+    kinds = options.act, options.group, options.speaker
+    query = Query(*kinds, options.text, options.unanswered, options.follow_ups)
     # Nothing is written until every file has been read, so that no list is short.
     found = list(
         search(questions.read(options), query, questions.columns(options), options.context)
     )
     with text_to(options.output, options.overwrite) as stream:
         if format == "table":
-            write_found(found, stream)
+            write_found(found, stream, query.follow_ups)
         elif format == "jsonl":
-            stream.writelines(
-                jsonl.line_of(match.record() | {FOUND: match.index}) for match in found
-            )
+            records = (own.record_with(own.findings(query)) | {FOUND: own.index} for own in found)
+            stream.writelines(map(jsonl.line_of, records))
         else:
-            write_rows(*as_table(found), stream, questions.SEPARATORS[format])
+            write_rows(*as_table(found, query), stream, questions.SEPARATORS[format])
     if format == "table" and not found:
         print("No segment matches.", file=sys.stderr)
 

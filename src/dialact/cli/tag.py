@@ -124,7 +124,7 @@ def _tag_files(options: Namespace) -> None:
             ignore_checked=options.ignore_checked,
         )
         if options.links:
-            tagged = map(with_links, tagged)
+            tagged = with_links(tagged, options.threads)
         if sys.stderr.isatty() and (options.output or not sys.stdout.isatty()):
             tagged = _with_progress(tagged, sum(len(own.groups) for own in transcripts))
         for job in jobs:

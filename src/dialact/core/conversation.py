@@ -28,6 +28,8 @@ class Links(NamedTuple):
     response_index: int | None = None
     response_speaker: str | None = None
     response_delay: float | None = None
+    response_stance: str | None = None
+    unanswered_confidence: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

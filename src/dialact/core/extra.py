@@ -11,7 +11,7 @@ JOINER = " | "
 # What was said about one segment and its act, and is void once a model has tagged it again.
 _JUDGEMENT = re.compile(
     r"tagset|tagged_with|checked(?:_.*)?|(?:dialact|act)_.*|responds_to(?:_.*)?"
-    r"|got_response|response_(?:index|speaker|delay)"
+    r"|got_response|response_(?:index|speaker|delay|stance)|unanswered_confidence"
     r"|(?:input|model|proposed)_(?:act(?:_.*)?)|(?:model|proposed)_confidence"
 )
 

@@ -26,7 +26,8 @@ _TRUTH = {
     **dict.fromkeys(("false", "no", "0", "0.0", *_MISSING), False),
 }
 # The other columns that dialact itself writes.
-TYPED = {"checked": bool} | dict(zip(Links._fields, (int, bool, int, str, float), strict=True))
+_LINK_TYPES = int, bool, int, str, float, str, float
+TYPED = {"checked": bool} | dict(zip(Links._fields, _LINK_TYPES, strict=True))
 
 
 class Part(NamedTuple):

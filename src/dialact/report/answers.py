@@ -24,7 +24,7 @@ def write_aligned(table: Table, stream: TextIO) -> None:
     write_table(table.header, ([cell(value) for value in row] for row in table.rows), stream)
 
 
-def write_found(found: Iterable[Match], stream: TextIO) -> None:
+def write_found(found: Iterable[Match], stream: TextIO, follow_ups: bool) -> None:
     """A table for each conversation, with > before the matches among their context."""
     by_conversation = groupby(found, lambda match: (match.file, match.conversation.id))
     for number, ((file, conversation), own) in enumerate(by_conversation):
@@ -36,12 +36,18 @@ def write_found(found: Iterable[Match], stream: TextIO) -> None:
                 segment.speaker,
                 segment.act_name or "",
                 link_text(matches[at].links) if at in matches else "",
+                *[_when(matches.get(at))] * follow_ups,
                 segment.text,
             )
             for at, segment in sorted(shown.items())
         ]
         stream.write("\n" * bool(number) + printable(f"# {conversation} ({file})") + "\n")
-        write_table(("  Index", "Speaker", "Act", "Link", "Text"), rows, stream)
+        header = "  Index", "Speaker", "Act", "Link", *["When"] * follow_ups, "Text"
+        write_table(header, rows, stream)
+
+
+def _when(match: Match | None) -> str:
+    return (match.follow_up.when or "not said") if match and match.follow_up else ""
 
 
 def write_comparison(rows: Sequence["Row"], stream: TextIO) -> None:

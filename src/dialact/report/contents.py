@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 from urllib.parse import quote
 
-from dialact.analysis.analysed import Analysed, analyse
+from dialact.analysis.analysed import Analysed, analyse, linking
 from dialact.analysis.measures import Labels
-from dialact.analysis.roles import QUESTIONS, Role
+from dialact.analysis.roles import QUESTIONS
 from dialact.core.conversation import Conversation
 from dialact.core.tagsets import describe
 from dialact.report.answers import remarks
@@ -21,13 +21,14 @@ from dialact.text.notes import is_note
 if TYPE_CHECKING:
     from dialact.analysis.comparison import Comparison, Row
 
-_OWN = ("overview.css", "comparison.js", "overview.js", "listening.js", "standalone.js")
+_OWN = "overview.css comparison.js findings.js overview.js listening.js standalone.js"
 # From the root or a parent, or else ending as a file's name does.
 _PATH = re.compile(r"(?:[A-Za-z]:|\.\.|~)?[/\\].*[^/\\]|.*[/\\].*\.[A-Za-z]\w{1,7}")
 
 
 def write_report(conversations: Iterable[Conversation], stream: TextIO) -> None:
-    stream.write(report_page(map(analyse, conversations), Path(getattr(stream, "name", "")).parent))
+    items = linking(map(analyse, conversations))
+    stream.write(report_page(items, Path(getattr(stream, "name", "")).parent))
 
 
 def report_page(
@@ -51,11 +52,7 @@ def report_page(
         asdict(describe(act, name, group)) | {"count": counts[act]}
         for act, (name, group) in (with_notes.acts | labels.acts).items()
     ]
-    data: dict[str, object] = {
-        "conversations": shown,
-        "tags": tags,
-        "hasCommitments": labels.tell("commitments"),
-    }
+    data: dict[str, object] = {"conversations": shown, "tags": tags}
     if comparison:
         from dialact.analysis.outcomes import PER
 
@@ -71,7 +68,7 @@ def report_page(
             own.update(membership._asdict())
     title = shown[0]["id"] if len(shown) == 1 else f"{len(shown):,} conversations"
     body = '<main id="report"></main>'
-    return page(f"{title}: dialogue acts", body, data, [ASSETS / name for name in _OWN])
+    return page(f"{title}: dialogue acts", body, data, [ASSETS / name for name in _OWN.split()])
 
 
 def _used(rows: list["Row"]) -> list["Row"]:
@@ -92,8 +89,9 @@ def _packed(item: Analysed, folder: Path) -> dict[str, Any]:
             response = links.responses.get(index)
             answer = (response.index if response else -1) if index in links.responses else None
             row += links.responds_to.get(index), answer, links.delays.get(index)
+            row += links.stances.get(index), links.unanswered.get(index)
         rows.append(row)
-    files = item.conversation.recordings
+    files, unknown = item.conversation.recordings, item.ungrouped or item.unread
     questions = [act for act in item.acts if act.role in QUESTIONS]
     asked, words = Counter(act.speaker for act in questions), dict.fromkeys(speakers, 0)
     for act in item.acts:
@@ -104,9 +102,8 @@ def _packed(item: Analysed, folder: Path) -> dict[str, Any]:
         "recordings": [_address(files.get(who), folder) for who in speakers] if files else None,
         "words": list(words.values()),
         "questions": None if item.ungrouped else [asked[speaker] for speaker in speakers],
-        "linked": item.is_linked,
-        "unanswered": [act.index for act in questions if not links.responses.get(act.index, True)],
-        "commitments": [act.index for act in item.acts if act.role is Role.COMMITMENT],
+        "unanswered": None if unknown or item.is_monologue else list(links.unanswered.items()),
+        "followUps": None if unknown else [(at, *own) for at, own in links.follow_ups.items()],
     }
 
 

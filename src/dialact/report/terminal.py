@@ -54,6 +54,9 @@ def link_text(links: Links) -> str:
     if links.got_response:
         delay = "" if links.response_delay is None else f" ({links.response_delay:+.1f} s)"
         parts.append(f"response at {links.response_index}{delay}")
+        parts += filter(None, [links.response_stance])
+    elif links.unanswered_confidence is not None:
+        parts.append(f"unanswered ({links.unanswered_confidence:.2f})")
     elif links.got_response is False:
         parts.append("no response")
     return ", ".join(parts)

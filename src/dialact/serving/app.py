@@ -89,7 +89,7 @@ def create_app(
             raise DialactError("send one form field, `file`, and put settings in the query string")
         return await answer(request, partial(work.file, await uploaded(file), settings))
 
-    @app.post("/v1/find", response_model=schemas.Rows, responses=_PROBLEMS, dependencies=keyed)
+    @app.post("/v1/find", response_model=schemas.Found, responses=_PROBLEMS, dependencies=keyed)
     async def find(body: schemas.FindRequest, request: Request) -> Response:
         """Tag conversations, and list the matching segments as `dialact find` does."""
         return await answer(request, partial(work.find, body))

@@ -62,6 +62,7 @@ class FindRequest(Question):
     speaker: list[str] = []
     text: str | None = None
     unanswered: bool = False
+    follow_ups: bool = False
     context: int = Field(1, ge=0, le=100)
 
 
@@ -73,6 +74,10 @@ class CompareRequest(Question):
 
 class Rows(BaseModel):
     rows: list[dict[str, Any]]
+
+
+class Found(Rows):
+    warnings: list[str]
 
 
 class FileSettings(Settings):

@@ -45,11 +45,11 @@ class Work:
         return {"segments": self._tag([talk], request)}
 
     def find(self, request: FindRequest) -> dict[str, object]:
-        query = Query(request.act, request.group, request.speaker, request.text, request.unanswered)
-        found = search(
-            self._analysed(request), query, Columns(None, request.where), request.context
-        )
-        return {"rows": as_table(found).records()}
+        kinds, items = (request.act, request.group, request.speaker), list(self._analysed(request))
+        query = Query(*kinds, request.text, request.unanswered, request.follow_ups)
+        found = search(items, query, Columns(None, request.where), request.context)
+        warnings = dict.fromkeys(item.unread for item in items if item.unread)
+        return {"rows": as_table(found, query).records(), "warnings": list(warnings)}
 
     def compare(self, request: CompareRequest) -> dict[str, object]:
         columns = Columns(None, request.where)
@@ -72,7 +72,8 @@ class Work:
         )
         for conversation, own in zip(given, kept, strict=True):
             self.words.inc(0 if own else len(conversation.words))
-            yield analyse(conversation if own else next(tagged), has_own_acts=own)
+            talk = replace(conversation, language=request.language) if own else next(tagged)
+            yield analyse(talk, has_own_acts=own)
 
     def file(self, upload: Upload, settings: FileSettings) -> dict[str, object]:
         pairs = (column.partition("=") for column in settings.column)
@@ -86,15 +87,14 @@ class Work:
 
     def _tag(self, conversations: Iterable[Conversation], settings: Settings) -> list[object]:
         records: list[object] = []
-        for tagged in self.tagger.pipe(
+        found = self.tagger.pipe(
             conversations,
             tagset=settings.tagset,
             keep_segments=settings.keep_segments,
             ignore_checked=getattr(settings, "ignore_checked", False),
-        ):
-            records += (with_links(tagged) if settings.links else tagged).records(
-                words=settings.words
-            )
+        )
+        for tagged in with_links(found) if settings.links else found:
+            records += tagged.records(words=settings.words)
             self.words.inc(len(tagged.words))
         return records
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 
 from dialact.analysis.acts import Act
 from dialact.analysis.scorer.passages import Passage, passages
+from dialact.bundle.bundled import bundled_folder
 from dialact.bundle.manifest import GRAPH, TOKENIZER
 from dialact.core.ahead import Map
 from dialact.runtime.session import Session
@@ -69,16 +71,14 @@ class Scorer:
         outcomes, stances, follow_ups = self._pairs.outputs(
             own=vectors[:size], later=vectors[passage.later], relations=passage.relations
         )
-        return scores_of(passage, columns[:, WHEN], outcomes, stances, follow_ups)
+        tokens = (slice(start + 1, stop) for start, stop in pairwise(edges.tolist()))
+        chances = np.exp(outcomes), stances, (0.5 + np.tanh(follow_ups / 2) / 2).tolist()
+        return [
+            Scores(outcome, stance, follow_up, columns[span, WHEN].copy(), passage.words[span])
+            for outcome, stance, follow_up, span in zip(*chances, tokens, strict=False)
+        ]
 
 
-def scores_of(
-    passage: Passage, when: Floats, outcomes: Floats, stances: Floats, follow_ups: Floats
-) -> list[Scores]:
-    """From the two networks' outputs."""
-    tokens = (slice(start + 1, stop) for start, stop in pairwise(passage.edges.tolist()))
-    chances = np.exp(outcomes), stances, (0.5 + np.tanh(follow_ups / 2) / 2).tolist()
-    return [
-        Scores(outcome, stance, follow_up, when[span].copy(), passage.words[span])
-        for outcome, stance, follow_up, span in zip(*chances, tokens, strict=False)
-    ]
+@cache
+def bundled_scorer() -> Scorer:
+    return Scorer(bundled_folder("links"))

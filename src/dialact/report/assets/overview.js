@@ -2,8 +2,6 @@
 
 const FIRST_SHOWN = 20; // of each list
 
-const address = (state) => `#${new URLSearchParams(Object.entries(state).filter(([, v]) => v || v === 0))}`;
-
 const sumOf = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
 const speakersOf = ({ speakers, words }) => speakers.filter((_, who) => words[who]); // a note has no words
 
@@ -11,19 +9,14 @@ class Overview {
   /** `onChange` is called when the reader changes a filter. */
   constructor(root, data, onChange) {
     Object.assign(this, { root, data, onChange, filters: {}, unfolded: new Set() });
-    [this.unanswered, this.commitments] = ["unanswered", "commitments"].map((key) =>
-      data.conversations.flatMap((conversation) =>
-        conversation[key].map((at) => ({ id: conversation.id, at, ...wholeAct(conversation, at) })),
-      ),
-    );
+    this.found = FINDINGS.map((kind) => data.conversations.flatMap((c) => findingsIn(c, kind)));
   }
 
   draw() {
-    const { conversations, comparison, hasCommitments } = this.data;
+    const { conversations, comparison } = this.data;
     const parts = {
       ...(comparison && { comparison: "Comparison" }),
-      unanswered: "Unanswered questions",
-      ...(hasCommitments && { commitments: "Commitments" }),
+      ...Object.fromEntries(FINDINGS.map(({ id, title }) => [id, title])),
       conversations: "Conversations",
       totals: "Totals",
     };
@@ -88,29 +81,19 @@ class Overview {
   drawLists() {
     const { speaker, text = "" } = this.filters;
     const has = (...fields) => fields.some((field) => field.toLowerCase().includes(text.toLowerCase()));
-    const acts = (id, title, all, note) => {
-      const passing = all.filter((act) => (!speaker || act.speaker === speaker) && has(act.text, act.id));
-      const item = (act) =>
-        h(
-          "li",
-          {},
-          h("a", { href: address({ c: act.id, at: act.at }), dir: "auto" }, act.text),
-          h("span", { class: "note" }, nameOf(speakerName(act.speaker)), " in ", nameOf(act.id)),
-        );
-      return this.folded(id, title, note, passing, all, (shown) => h("ol", { class: "found" }, shown.map(item)));
-    };
-    const { conversations, hasCommitments } = this.data;
+    const { conversations } = this.data;
     const theirs = conversations.filter((c) => !speaker || speakersOf(c).includes(speaker));
-    const unlinked = theirs.filter(({ linked }) => !linked).length;
-    const why = "Responses cannot be found where there is one speaker, or where acts have no group";
-    const judged = ` Judged by acts and their order, not by meaning.${unlinked ? ` ${why}, which leaves out ${plural(unlinked, "conversation")}.` : ""}`;
+    const list = ({ id, key, title, unknown }, all) => {
+      const left = theirs.filter((c) => !c[key]).length;
+      if (left === theirs.length) return section(id, title, `Unknown. ${unknown}.`);
+      const note = BY_A_MODEL + (left ? ` ${unknown}, which leaves out ${plural(left, "conversation")}.` : "");
+      const passing = all.filter((act) => (!speaker || act.speaker === speaker) && has(act.text, act.id));
+      return this.folded(id, title, note, passing, all, (shown) => findingList(shown, true));
+    };
     const named = theirs.filter((c) => has(c.id, ...(c.groups ?? [])));
     const only = () => (speaker ? [" The numbers are for ", nameOf(speaker), " alone."] : false);
     this.lists.replaceChildren(
-      unlinked === theirs.length
-        ? section("unanswered", "Unanswered questions", `Unknown. ${why}.`)
-        : acts("unanswered", "Unanswered questions", this.unanswered, judged),
-      hasCommitments ? acts("commitments", "Commitments", this.commitments, "") : "",
+      ...FINDINGS.map((kind, number) => list(kind, this.found[number])),
       this.folded("conversations", "Conversations", only(), named, conversations, (shown) =>
         table("Conversations", ["Conversation", "Words", "Questions", "Unanswered"], shown.map((c) => this.row(c))),
       ),
@@ -120,11 +103,11 @@ class Overview {
 
   /** A conversation's numbers, or those of the chosen speaker in it. */
   row(conversation) {
-    const { id, speakers, words, questions, linked, unanswered } = conversation;
+    const { id, speakers, words, questions, unanswered } = conversation;
     const { comparison } = this.data;
     const chosen = (speaker) => !this.filters.speaker || speaker === this.filters.speaker;
     const sum = (counts) => counts && sumOf(counts.filter((_, who) => chosen(speakers[who])));
-    const open = linked ? unanswered.filter((at) => chosen(unpack(conversation, at).speaker)).length : null;
+    const open = unanswered?.filter(([at]) => chosen(unpack(conversation, at).speaker)).length;
     return [
       [
         h("a", { href: address({ c: id }) }, nameOf(id)),
@@ -174,17 +157,4 @@ class Overview {
     });
     return table("Totals", ["Act", "Count", "Share"], rows);
   }
-}
-
-/** Who said the act that begins at this segment, and the words of all its pieces. */
-function wholeAct(conversation, at) {
-  const first = unpack(conversation, at);
-  const texts = [first.text];
-  for (let index = at + 1; index < conversation.rows.length; index++) {
-    const { speaker, act, resumed, text } = unpack(conversation, index);
-    if (speaker !== first.speaker) continue;
-    if (!resumed || act !== first.act) break;
-    texts.push(text);
-  }
-  return { speaker: first.speaker, text: texts.join(" ") };
 }

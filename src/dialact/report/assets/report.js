@@ -63,9 +63,11 @@ const section = (id, title, note, ...content) =>
 class Report {
   /** `onChange` is called when the reader changes the conversation, a filter or the marked segment.
    * Its argument is true for a step that Back should undo. `about` gives a line for under the title.
-   * `onPick` is called with the conversation and the index of a segment that is clicked. */
-  constructor(root, { conversations, tags }, { onChange, onPick, about, links = [] } = {}) {
-    Object.assign(this, { root, conversations, onChange, onPick, about, links, current: 0, filters: {}, at: null });
+   * `onPick` is called with the conversation and the index of a segment that is clicked.
+   * `findings` gives a conversation's sections for beside the transcript. */
+  constructor(root, { conversations, tags }, { onChange, onPick, about, findings, links = [] } = {}) {
+    Object.assign(this, { root, conversations, onChange, onPick, about, findings, links });
+    Object.assign(this, { current: 0, filters: {}, at: null });
     this.tags = new Map(tags.map((tag) => [tag.tag, tag]));
     // Tags that bring their counts spare a large report from unpacking every conversation.
     const acts = tags.every((tag) => "count" in tag)
@@ -102,14 +104,15 @@ class Report {
     this.timeline = new ReportTimeline(this);
     this.transcript = new ReportTranscript(this);
     const tables = new ReportTables(this);
+    const findings = this.findings?.(this.conversations[this.current]) ?? [];
     this.root.replaceChildren(
-      this.heading(),
+      this.heading(findings),
       this.timeline.draw(),
       h(
         "div",
         { class: "columns" },
         this.transcript.draw(),
-        h("div", {}, tables.counts(), tables.sequences(), tables.legend()),
+        h("div", {}, findings, tables.counts(), tables.sequences(), tables.legend()),
       ),
     );
     this.applyFilters();
@@ -135,7 +138,7 @@ class Report {
     return h("span", { class: "label" }, swatch, h("span", {}, nameOf(this.name(act)), after));
   }
 
-  heading() {
+  heading(findings) {
     const { id } = this.conversations[this.current];
     const words = this.said.reduce((sum, segment) => sum + segment.words, 0);
     const facts = [
@@ -155,7 +158,11 @@ class Report {
     const options = this.conversations.map(({ id }, i) =>
       h("option", { selected: i === this.current }, id),
     );
-    const parts = { transcript: "Transcript", counts: "Counts", sequences: "Sequences", legend: "Legend" };
+    const parts = {
+      transcript: "Transcript",
+      ...Object.fromEntries(findings.map(({ id, firstChild }) => [id, firstChild.textContent])),
+      ...{ counts: "Counts", sequences: "Sequences", legend: "Legend" },
+    };
     return h(
       "header",
       {},

@@ -2,9 +2,11 @@
 
 /** A segment record from the array that contents.py made of it. */
 function unpack({ speakers, rows }, index) {
-  const [who, text, act, confidence, start, end, flags, responds_to, response, response_delay] = rows[index];
+  const [who, text, act, confidence, start, end, flags, ...links] = rows[index];
+  const [responds_to, response, response_delay, response_stance, unanswered_confidence] = links;
   return {
     ...{ speaker: speakers[who], text, act, confidence, start, end, responds_to, response_delay },
+    ...{ response_stance, unanswered_confidence },
     resumed: Boolean(flags & 1),
     checked: Boolean(flags & 2),
     isNote: Boolean(flags & 4),
@@ -31,6 +33,7 @@ const report = new Report(byId("report"), data, {
     Boolean(data.comparison) && h("p", { id: "membership" }, membership(data.comparison, conversation)),
     listening.line(conversation),
   ],
+  findings: findingSections,
   onPick: (conversation, index) => listening.play(conversation, index),
   onChange: (isStep) => remember({ c: data.conversations[report.current].id, ...report.filters, at: report.at }, isStep),
 });

@@ -55,19 +55,20 @@ class ReportTranscript {
   }
 
   /** A response names what it answers only where that is not just above it. */
-  links({ responds_to, got_response, response_index, response_delay }, index) {
+  links({ responds_to, got_response, response_index, response_delay, response_stance, unanswered_confidence }, index) {
     const { segments } = this.report;
     const to = (at, ...text) => h("button", { class: "link", click: () => this.report.reveal(at) }, ...text);
     const links = [];
     if (segments[responds_to] && responds_to < index - 1) {
       links.push(to(responds_to, "Responds to ", h("q", { dir: "auto" }, opening(segments[responds_to].text, 60))));
     }
-    if (got_response === false) links.push(h("b", { class: "unanswered" }, "No response"));
+    if (unanswered_confidence) links.push(h("b", { class: "unanswered" }, "Unanswered"));
+    else if (got_response === false) links.push(h("span", {}, "No response"));
     if (got_response && segments[response_index]) {
       const who = h("bdi", {}, speakerName(segments[response_index].speaker));
       const seconds = response_delay?.toFixed(1);
       const when = response_delay < 0 ? ", overlapping" : seconds ? ` after ${seconds} s` : "";
-      links.push(to(response_index, "Response from ", who, when));
+      links.push(to(response_index, "Response from ", who, when, response_stance ? ` (${response_stance})` : ""));
     }
     return links;
   }

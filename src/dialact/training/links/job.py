@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from dialact.analysis.acts import Act
 from dialact.analysis.roles import QUESTIONS
 from dialact.analysis.scorer.passages import WINDOW, Passage, passages
 from dialact.analysis.scorer.relations import OTHERS, REACH
@@ -26,8 +25,6 @@ from dialact.analysis.scorer.scores import (
     VECTOR,
     WHEN,
     About,
-    Scores,
-    scores_of,
 )
 from dialact.bundle.manifest import GRAPH, TOKENIZER
 from dialact.text.normalise import Style
@@ -41,9 +38,7 @@ from dialact.training.links.targets import Outcome, Taught
 from dialact.training.loop import Scores as Losses
 from dialact.training.traced import exported
 
-TAUGHT = "-taught"  # ends the name of a source as a teacher judges it
-
-_UNKNOWN, _PASSAGES_AT_ONCE = -1, 64
+_UNKNOWN = -1
 _WEIGHTS = {"outcome": 1.0, "stance": 0.7, "follow-up": 1.0, "when": 0.3}
 _TOKENS_A_LOSS = 40  # a batch's summed loss is divided by its size, so that each mark counts alike
 
@@ -53,7 +48,6 @@ class Example(NamedTuple):
 
     passage: Passage
     allowed: np.ndarray  # [acts, outcomes]; all, where nothing is known
-    chances: Floats  # [acts, outcomes]; a teacher's, or else 0
     stances: Ints  # [acts, reach]
     follow_ups: Floats
     when: Floats
@@ -67,8 +61,7 @@ class LinkJob:
         settings: LinkSettings,
     ) -> None:
         self.train, self.val, self.settings = train, val, settings
-        self.device, taught = best_device(), (settings.taught or {}).items()
-        self._weights = (settings.mix or {}) | {name + TAUGHT: times for name, times in taught}
+        self.device = best_device()
         words = Counter(
             w.text for own in train.values() for one in own for act in one.acts for w in act.said
         )
@@ -86,7 +79,7 @@ class LinkJob:
     def batches(self, epoch: int) -> list[list[Example]]:
         chance, examples = random.Random(f"{self.settings.seed} {epoch}"), list[Example]()
         for name, conversations in self.train.items():
-            times = self._weights.get(name, 1) * len(conversations)
+            times = (self.settings.mix or {}).get(name, 1) * len(conversations)
             for at in range(round(times * epoch), round(times * (epoch + 1))):
                 examples += self._varied(own := conversations[at % len(conversations)], chance)
                 if chance.random() < self.settings.cropped and (short := own.cropped(chance)):
@@ -136,34 +129,17 @@ class LinkJob:
         columns = packed.apart(reader.score(states.float()))
         return columns[:, :, WHEN], *self.model.pairs(*_pairs(batch, columns[:, :, VECTOR:]))
 
-    @torch.no_grad()
-    def scores(self, conversations: Sequence[Sequence[Act]]) -> list[list[Scores]]:
-        """What the exported scorer would give each act."""
-        spell, vocabulary = self._spells[0], self.model.eval().vocabulary
-        found: list[list[Scores]] = [[] for _ in conversations]
-        numbered = (
-            (own, passage)
-            for own, acts in zip(found, conversations, strict=True)
-            for passage in passages(acts, spell, vocabulary)
-        )
-        while some := list(islice(numbered, _PASSAGES_AT_ONCE)):
-            when, *of_acts = (t.cpu().numpy() for t in self._outputs([own for _, own in some]))
-            edges = pairwise(accumulate((len(own.acts) for _, own in some), initial=0))
-            for (own, passage), row, span in zip(some, when, edges, strict=True):
-                own += scores_of(passage, row, *(values[slice(*span)] for values in of_acts))
-        return found
-
     def _losses(self, batch: list[Example]) -> dict[str, Tensor]:
         """One for each thing that is known."""
         whens, outcomes, stances, follow_ups = self._outputs([e.passage for e in batch])
-        allowed, chances, stance, follow_up, when = (
+        allowed, stance, follow_up, when = (
             torch.as_tensor(np.concatenate(own), device=self.device)
             for own in list(zip(*batch, strict=True))[1:]
         )
         asked, said = ~allowed.all(dim=1), stance != _UNKNOWN
         marked = outcomes.masked_fill(~allowed, -torch.inf).logsumexp(dim=1)
         return {
-            "outcome": -(chances * outcomes).sum(dim=1).where(chances.any(dim=1), marked)[asked],
+            "outcome": -marked[asked],
             "stance": functional.cross_entropy(
                 stances[said], stance[said].long(), reduction="none"
             ),
@@ -231,7 +207,6 @@ def _example(own: Taught, passage: Passage, reads: bool) -> Example:
     size = len(passage.acts)
     allowed, stances = np.ones((size, RESPONSES + REACH), bool), np.full((size, REACH), _UNKNOWN)
     follow_ups, when = (np.full(n, _UNKNOWN, np.float32) for n in (size, WINDOW))
-    chances = np.zeros(allowed.shape, np.float32)
     for row, at in enumerate(passage.acts):
         index = own.acts[at].index
         if outcome := own.outcomes.get(index):
@@ -240,17 +215,12 @@ def _example(own: Taught, passage: Passage, reads: bool) -> Example:
             allowed[row] = _allowed(outcome, later, others, reads)
             if outcome.stance is not None and own.acts[at].role not in QUESTIONS:
                 stances[row, allowed[row, RESPONSES:]] = outcome.stance
-            if outcome.chances:
-                kinds, responses = outcome.chances
-                chances[row, RESPONSES:] = others * [responses.get(other, 0) for other in later]
-                chances[row, UNANSWERED] = kinds[UNANSWERED]
-                chances[row, NEEDS_NONE] = max(0, 1 - chances[row].sum())  # also out of sight
         if reads:
             follow_ups[row] = own.follow_ups.get(index, _UNKNOWN)
         if reads and (words := own.when.get(index)) is not None:
             tokens = slice(passage.edges[row] + 1, passage.edges[row + 1])
             when[tokens] = [word in words for word in passage.words[tokens].tolist()]
-    return Example(passage, allowed, chances, stances.astype(np.int32), follow_ups, when)
+    return Example(passage, allowed, stances.astype(np.int32), follow_ups, when)
 
 
 def _allowed(outcome: Outcome, later: list[int], others: np.ndarray, reads: bool) -> np.ndarray:

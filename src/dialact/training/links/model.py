@@ -41,8 +41,6 @@ class LinkSettings(Settings):
     spliced: Share = 0.1
     cropped: Share = 0.5
     mix: dict[str, float] | None = None  # the times that an epoch takes each source
-    teacher: str = ""  # its recipe
-    taught: dict[str, float] | None = None  # the same, for the sources as the teacher judges them
     response: Share = 0.5
     unanswered: Share = 0.5
     follow_up: Share = 0.5
@@ -86,7 +84,7 @@ class LinkModel(nn.Module):
     def __init__(self, settings: LinkSettings, words: Counter[str], on_cpu: bool) -> None:
         super().__init__()
         encoder, wrapper = load_pretrained(
-            settings.base, WINDOW, on_cpu, families=("bert", "roberta"), revision=settings.revision
+            settings.base, WINDOW, on_cpu, families=("bert",), revision=settings.revision
         )
         if settings.keep_layers:
             del encoder.encoder.layer[settings.keep_layers :]

@@ -34,7 +34,6 @@ class Outcome:
     responses: frozenset[int] = frozenset()
     stance: int | None = None
     or_any: bool = False
-    chances: tuple[list[float], dict[int, float]] | None = None  # a teacher's: kinds, responses
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Taught:
 
     acts: Sequence[Act]
     outcomes: dict[int, Outcome]
-    follow_ups: dict[int, float] = field(default_factory=dict)
+    follow_ups: dict[int, bool] = field(default_factory=dict)
     when: dict[int, set[int]] = field(default_factory=dict)  # the words that say it
 
     def untimed(self) -> "Taught":
