@@ -58,12 +58,12 @@ def prepare_general(archives: Path | None) -> None:
 
 
 def prepare_multilingual(archives: Path | None) -> None:
+    if not archives:
+        sys.exit("give --archives, with tatoeba.zip, MIAM.zip and XDailyDialog.zip")
     prepare("multilingual", "data/multilingual", archives, "--unlabelled")
     recipe = read_toml(ROOT / "recipes" / "multilingual" / "first-stage.toml")
     if not Path(pieces := recipe["pieces"]).exists():
         python(ROOT / "scripts" / "choose_pieces.py", recipe["base"], pieces, "en", *LANGUAGES)
-    if not archives:
-        sys.exit("give --archives, with tatoeba.zip, MIAM.zip and XDailyDialog.zip")
     if not (folder := Path("data/multilingual/sources/tatoeba")).exists():
         python(ROOT / "scripts" / "label_tatoeba.py", archives / "tatoeba.zip", folder)
 
