@@ -136,6 +136,13 @@ def train(name: str, stage: str, changes: list[str]) -> None:
             )
 
 
+def claim(name: str) -> None:
+    """Models' stages share names, so one would be taken for another's."""
+    if (file := Path("model.txt")).exists() and (owner := file.read_text("utf-8")) != name:
+        sys.exit(f"{Path.cwd()} is the work folder of {owner}. Give {name} one of its own.")
+    file.write_text(name, "utf-8")
+
+
 def run(options: argparse.Namespace) -> None:
     build, archives = BUILDS[options.model], options.archives and options.archives.resolve()
     if options.model not in BUNDLED and not (options.output or options.only or options.until):
@@ -145,6 +152,7 @@ def run(options: argparse.Namespace) -> None:
         open_model(output)  # nothing but a model is replaced
     options.work.mkdir(parents=True, exist_ok=True)
     os.chdir(options.work)
+    claim(options.model)
     build.prepare(archives)
     if options.only:
         train(options.model, options.only, options.set)
