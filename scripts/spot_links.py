@@ -1,4 +1,4 @@
-"""Makes sheets of what a scorer lists in unmarked conversations, and collects their marks.
+"""Makes sheets of what a scorer lists or doubts in unmarked conversations, and adds their marks.
 
     python scripts/spot_links.py sheets data/general sheets --scorer FOLDER
     python scripts/spot_links.py collect data/general sheets
@@ -10,7 +10,9 @@ The rules are in corpora/links/guide.md.
 
 import argparse
 import json
+import math
 import random
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -26,9 +28,10 @@ from dialact.core.ahead import ahead
 from dialact.core.machine import default_threads
 from dialact.corpora.general.join import MORE
 from dialact.corpora.general.labels import hash_of
+from dialact.corpora.general.publishers import PUBLISHERS
 from dialact.corpora.links.marks import (
     FOLDER,
-    NO_FOLLOW_UP,
+    OF_FOLLOW_UPS,
     SPOTTED,
     Mark,
     Marked,
@@ -37,38 +40,59 @@ from dialact.corpora.links.marks import (
     write_marks,
 )
 from dialact.text.coding import given_pieces
+from dialact.training.mix import up_to
 
 NAMES = sorted(path.stem for path in FOLDER.glob("labels/*.jsonl"))
-LEAST = 0.25  # the scorer's probability
-MOST = {"U": 150, "F": 110}  # from each source
-AROUND = {"U": (2, 11), "F": (2, 2)}  # segments before and after
-SHEETS = 3  # of each kind
+PARTS = ("", MORE, "-taught")  # of a source, whose acts are known
+LEAST = 0.08  # the scorer's probability
+MOST = {"U": 750, "F": 300}  # from each source
+AROUND = {"U": (2, 11), "F": (3, 2)}  # segments before and after
+SHEET = {"U": 350, "F": 500}  # passages
+ONE_VAL_IN = 7
+WORDS = 400_000  # searched in each source
 
 
 @cache
 def unmarked(data: Path, name: str) -> dict[str, Conversation]:
-    files = filter(Path.exists, (data / "sources" / p / "train.jsonl" for p in (name, name + MORE)))
+    files = filter(Path.exists, (data / "sources" / (name + p) / "train.jsonl" for p in PARTS))
     marked = {own.conversation for own in read_marks(name)}
     return {c.id: c for file in files for c in dialact.read_all(file) if c.id not in marked}
+
+
+@cache
+def spotted(name: str) -> dict[str, Marked]:
+    return {own.conversation: own for own in read_marks(name, SPOTTED)}
+
+
+def is_open(name: str, talk: Conversation, at: int, kind: str) -> bool:
+    """Whether this segment has no such mark yet, and the excerpt goes on long enough to tell."""
+    if kind == "U" and PUBLISHERS[name].excerpt and at + AROUND[kind][1] >= len(talk):
+        return False
+    marks = own.marks if (own := spotted(name).get(talk.id)) else ()
+    start = given_pieces(talk)[at].start
+    return not any(m.start == start and (m.kind in OF_FOLLOW_UPS) == (kind == "F") for m in marks)
 
 
 def sheets(options: argparse.Namespace) -> None:
     scorer, hits = Scorer(options.scorer), {kind: [] for kind in MOST}
     scorer.about = replace(scorer.about, unanswered=LEAST, follow_up=LEAST)
     for name in NAMES:
-        talks = unmarked(options.data, name)
+        talks = up_to(WORDS, unmarked(options.data, name).values())
         found = ahead(
-            lambda c, map: find_links(analyse(c).acts, True, map, scorer),
-            talks.values(),
-            default_threads(),
+            lambda c, map: find_links(analyse(c).acts, True, map, scorer), talks, default_threads()
         )
-        linked = dict(zip(talks, found, strict=True))
+        linked = list(zip(talks, found, strict=True))
         for kind, listed in (("U", "unanswered"), ("F", "follow_ups")):
-            own = [(name, id, at) for id, links in linked.items() for at in getattr(links, listed)]
+            own = [
+                (name, talk.id, at)
+                for talk, links in linked
+                for at in getattr(links, listed)
+                if is_open(name, talk, at, kind)
+            ]
             hits[kind] += random.Random(0).sample(own, min(MOST[kind], len(own)))
     for kind, (before, after) in AROUND.items():
-        for sheet in range(SHEETS):
-            places, lines = hits[kind][sheet::SHEETS], []
+        for sheet in range(count := math.ceil(len(hits[kind]) / SHEET[kind])):
+            places, lines = hits[kind][sheet::count], []
             for number, (name, id, at) in enumerate(places, 1):
                 talk = unmarked(options.data, name)[id]
                 lines.append(f"\n# {number}")
@@ -89,7 +113,7 @@ def marked(data: Path, path: Path) -> Iterator[tuple[str, Conversation, Mark]]:
         spans = [piece[:2] for piece in given_pieces(talk)]
         if kind == "F" and rest:
             other = words_near(talk, *spans[at], " ".join(rest))
-        elif kind not in ("F", NO_FOLLOW_UP, "N", "U"):
+        elif kind not in (*OF_FOLLOW_UPS, "N", "U"):
             if (row := at + int(rest[0])) >= len(talk) or talk[row].speaker == talk[at].speaker:
                 print(f"{path}: {number} names no other speaker's segment, and is left out")
                 continue
@@ -98,13 +122,14 @@ def marked(data: Path, path: Path) -> Iterator[tuple[str, Conversation, Mark]]:
 
 
 def collect(options: argparse.Namespace) -> None:
-    found: dict[str, dict[str, Marked]] = {}
     for path in sorted(options.sheets.glob("*.marks")):
         for name, talk, mark in marked(options.data, path):
-            empty = Marked(talk.id, "train", hash_of(talk.words), [])
-            found.setdefault(name, {}).setdefault(talk.id, empty).marks.append(mark)
-    for name, own in found.items():
-        write_marks(name, (own[id] for id in sorted(own)), SPOTTED)
+            split = "train" if zlib.crc32(talk.id.encode()) % ONE_VAL_IN else "val"
+            empty = Marked(talk.id, split, hash_of(talk.words), [])
+            if mark not in (marks := spotted(name).setdefault(talk.id, empty).marks):
+                marks.append(mark)
+    for name in NAMES:
+        write_marks(name, [own for _, own in sorted(spotted(name).items())], SPOTTED)
 
 
 if __name__ == "__main__":

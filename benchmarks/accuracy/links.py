@@ -23,13 +23,23 @@ from dialact.bundle.bundled import bundled_folder
 from dialact.core.ahead import ahead
 from dialact.core.machine import default_threads
 from dialact.core.words import text_of
-from dialact.corpora.links.marks import NO_RESPONSE, STANCE_MARKS, Linked, Mark, bare, read_written
+from dialact.corpora.links.marks import (
+    NO_RESPONSE,
+    OF_FOLLOW_UPS,
+    SPOTTED,
+    STANCE_MARKS,
+    Linked,
+    Mark,
+    bare,
+    read_written,
+)
 from dialact.corpora.links.sources import SOURCES, WHOLE, Tagged
 from dialact.text.conditions import untimed
 
 REAL = [
     name for name, own in SOURCES.items() if own.kind == WHOLE and name not in ("written", "irc")
 ]
+DOUBTED = "Real, where a scorer was in doubt"
 Found = list[tuple[Analysed, list[Mark], Exchanges]]
 
 
@@ -72,12 +82,19 @@ def first_answers(found: Found, any_row: bool = False) -> list[str]:
     return measures(count["right"], count["found"], count["right"], count["wanted"])
 
 
-def listed(found: Found, kind: str, hits: Callable[[Exchanges], Iterable[int]]) -> list[str]:
-    """A hit is right if it shares a word with a mark of this kind."""
+def listed(found: Found, kind: str, whole: bool = True) -> list[str]:
+    """A hit is right if it shares a word with a mark of this kind.
+
+    It does not count where an excerpt ends too soon, nor on unmarked words unless they are `whole`.
+    """
     right = made = met = wanted = 0
     for item, marks, links in found:
         words, own = words_of(item), [mark for mark in marks if mark.kind == kind]
-        spans = [words[index] for index in hits(links)]
+        alike = [mark for mark in marks if (mark.kind in OF_FOLLOW_UPS) == (kind == "F")]
+        spans = []
+        for at in links.follow_ups if kind == "F" else links.unanswered:
+            kinds = {mark.kind for mark in alike if touches(words[at], *mark)}
+            spans += [words[at]] * (NO_RESPONSE not in kinds and (whole or bool(kinds)))
         right += sum(any(touches(span, *mark) for mark in own) for span in spans)
         met += sum(any(touches(span, *mark) for span in spans) for mark in own)
         made, wanted = made + len(spans), wanted + len(own)
@@ -146,14 +163,16 @@ def run(options: argparse.Namespace) -> None:
     show(("First answers", *header, "F1, words hidden", "F1, next speaker"), rows)
 
     sets = {"Real": source(*REAL), "Real group chat": source("irc"), "Written": source("written")}
+    if options.split == "val":
+        sets[DOUBTED] = source(*(name for name in SOURCES if name.endswith(SPOTTED)))
     for path in options.also:
         talks, marks = zip(*read_written(path), strict=True)
         sets[path.name] = list(map(Linked, tagger.pipe(talks), marks))
     linked = {name: link(talks) for name, talks in sets.items()}
-    rows = [(name, *listed(own, "U", lambda e: e.unanswered)) for name, own in linked.items()]
+    rows = [(name, *listed(own, "U", name != DOUBTED)) for name, own in linked.items()]
     show(("Unanswered", *header), rows)
     rows = [
-        (name, *listed(own, "F", lambda e: e.follow_ups), share(right_when(own)))
+        (name, *listed(own, "F", name != DOUBTED), share(right_when(own)))
         for name, own in linked.items()
     ]
     show(("Follow-ups", *header, "Right `when`"), rows)

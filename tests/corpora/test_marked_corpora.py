@@ -47,3 +47,12 @@ def test_peoples_links_lead_to_a_later_row_of_another_speaker(shared):
         talk, marks = next(iter(SOURCES[name].read(shared / "corpora", "val")))
         linked = [(talk.words[m.start], talk.words[m.other[0]], m) for m in marks if m.other]
         assert linked and all(a.speaker != b.speaker and m.stop <= m.other[0] for a, b, m in linked)
+
+
+def test_only_an_excerpts_last_questions_are_left_open(shared):
+    def kinds(name):
+        found = SOURCES[name].read(shared / "corpora", "val")
+        return [(mark.kind, len(talk.words) - mark.stop) for talk, marks in found for mark in marks]
+
+    assert all(kind != "0" for kind, _ in kinds("casino"))
+    assert 0 <= max(left for kind, left in kinds("irc") + kinds("ami") if kind == "0") < 15

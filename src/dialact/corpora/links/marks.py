@@ -18,6 +18,7 @@ RESPONDED = ("A", *STANCE_MARKS)
 NO_RESPONSE, OF_A_STATEMENT = "0", "S"
 SPOTTED = "spotted"  # a folder of marks on only what a scorer listed
 NO_FOLLOW_UP = "X"  # one of them
+OF_FOLLOW_UPS = ("F", NO_FOLLOW_UP)
 
 _NEAR = 40  # words
 _SPAN = re.compile(r"\{(\S+) ([^{}]+)\}")

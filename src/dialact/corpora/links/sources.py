@@ -18,7 +18,15 @@ from dialact.corpora.general.join import Text
 from dialact.corpora.general.prepare import WRITTEN, find_archives
 from dialact.corpora.general.publishers import PUBLISHERS
 from dialact.corpora.links import people
-from dialact.corpora.links.marks import FOLDER, SPOTTED, Linked, Mark, read_marks, read_written
+from dialact.corpora.links.marks import (
+    FOLDER,
+    NO_RESPONSE,
+    SPOTTED,
+    Linked,
+    Mark,
+    read_marks,
+    read_written,
+)
 from dialact.formats import jsonl
 from dialact.formats.transcript import open_transcript
 from dialact.text.conditions import whole_turns
@@ -26,6 +34,7 @@ from dialact.text.conditions import whole_turns
 WHOLE, PARTLY, UNMARKED = "whole", "partly", "unmarked"  # kinds of source
 AMI_LINKS, MINECRAFT = "adjacency-pairs-ami.zip", "MinecraftStucturedDialogueCorpus.zip"
 
+_LAST_WORDS = 15
 _HELD_OUT = {0: "val", 1: "test"}  # of every twelve written conversations
 _UNMARKED = {"casino": 200, "persuasion": 300, "self-dialogue": 1000, "star": 600}  # conversations
 
@@ -43,12 +52,21 @@ def _text(name: str, archives: Path) -> Text:
 
 
 def _real(name: str, folder: str, archives: Path, split: str) -> Iterator[Linked]:
-    text, found = _text(name, archives), read_marks(name, folder)
-    return (Linked(text[m.conversation], m.marks) for m in found if m.split == split)
+    """Of an excerpt's last questions, it is known only that no response came before its end."""
+    text = _text(name, archives)
+    for own in (own for own in read_marks(name, folder) if own.split == split):
+        talk = text[own.conversation]
+        known = len(talk.words) - _LAST_WORDS * bool(text.publisher.excerpt)
+        marks = [
+            mark._replace(kind=NO_RESPONSE) if mark.kind in "NU" and mark.stop > known else mark
+            for mark in own.marks
+        ]
+        yield Linked(talk, marks)
 
 
 def _unmarked(name: str, archives: Path, split: str) -> Iterator[Linked]:
-    found = _text(name, archives).unlabelled()
+    spotted = {own.conversation for own in read_marks(name, SPOTTED)}
+    found = (talk for talk in _text(name, archives).unlabelled() if talk.id not in spotted)
     return (Linked(talk, []) for talk in islice(found, _UNMARKED[name]))
 
 

@@ -18,7 +18,7 @@ from dialact.corpora.links.marks import (
 )
 
 _KINDS = {"N": (NEEDS_NONE,), "U": (UNANSWERED,), NO_RESPONSE: (NEEDS_NONE, UNANSWERED)}
-_CUT_SHORT, _LAST_ACTS = 0.3, 3
+_CUT_SHORT = 0.3
 _FEWEST_WORDS = 4  # of a question that surely wants an answer, and of a reply that says something
 _FURTHEST_SPLICE, _LEFT_AFTER_IT = 40, 4  # acts
 _GROUP_ROLES = dict.fromkeys(QUESTIONS, Role.QUESTION)
@@ -136,8 +136,6 @@ def taught(conversation: Conversation, marks: Sequence[Mark], whole: bool) -> Ta
         if mark.kind == "A" and whole:  # to give what was asked for is to accept the request
             stance = 0
         outcome = Outcome(_KINDS.get(mark.kind, ()), responses, stance)
-        if mark.kind == "N" and any(act is own[0] for act in acts[-_LAST_ACTS:]):
-            outcome = Outcome(_KINDS[NO_RESPONSE])  # an excerpt may have ended too soon to tell
         prompts = [act for act in own if act.role in OPENING]
         for act in prompts[:1] or own[: mark.kind in (*STANCE_MARKS, "A", "U") and whole]:
             is_no_question = mark.kind == OF_A_STATEMENT and act.role in QUESTIONS
