@@ -14,11 +14,13 @@ from toy import TALK, write_base, write_data
 import dialact
 from dialact.text.altered import ALTERED
 from dialact.text.coding import encode
+from dialact.text.windows import window
 from dialact.training import taught
 from dialact.training.architectures import resolve
 from dialact.training.data import load_groups
 from dialact.training.joint.batches import Epochs, _weighted
 from dialact.training.joint.shrink import shrink
+from dialact.training.joint.unfused import unfuse
 from dialact.training.mix import load_mix, weigh_groups, with_taught
 from dialact.training.run import _load, export, fit_job, make_job
 from dialact.training.teacher import Teacher
@@ -206,12 +208,18 @@ def test_a_student_matches_its_teachers_states_on_unlabelled_text_too(cli, heads
     assert "## Scores" not in Path("student/README.md").read_text()
 
 
-def test_a_teacher_labels_alike_in_torch_and_as_exported(heads, monkeypatch):
-    talks, found = list(dialact.read_all("data/first/train.jsonl")), []
-    for with_states in (False, True):
-        monkeypatch.setenv("DIALACT_CACHE", f"cache-{with_states}")
-        labelled = taught.label(talks, Teacher("teacher", with_states), "custom", "")
-        found.append([(s.text, s.act) for talk in labelled for s in talk])
+def test_a_teacher_reads_alike_in_torch_and_as_exported(heads, monkeypatch):
+    talks, found, states = list(dialact.read_all("data/first/train.jsonl")), [], []
+    for model in (None, unfuse(Path("teacher/model.onnx").read_bytes(), on_cpu=True).eval()):
+        monkeypatch.setenv("DIALACT_CACHE", f"cache-{len(found)}")
+        teacher = Teacher("teacher", with_states=True)
+        teacher.model, reader = model, teacher.heads["custom"].featuriser
+        found.append(
+            [(s.text, s.act) for t in taught.label(talks, teacher, "custom", "") for s in t]
+        )
+        one = window(reader(talks[0].words), 0, 9, reader.vocabulary)
+        states.append(torch.stack(teacher.read([one])[1])[:, 0, : len(one.ids)])
+    assert len(states[0]) == 2 and torch.allclose(*states, atol=0.2)
     assert found[0] == found[1] and len(found[0]) > 100
 
 

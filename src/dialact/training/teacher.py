@@ -21,18 +21,23 @@ from dialact.runtime.session import Session
 from dialact.text.windows import Window
 from dialact.training.data import Dataset
 from dialact.training.devices import best_device, bfloat16_pays
+from dialact.training.joint.fused import giving_states
 from dialact.training.joint.model import JointModel
 from dialact.training.joint.packing import pack
 from dialact.training.joint.unfused import unfuse
 
 
 class Teacher:
-    """It runs in torch on a GPU or for its states, and otherwise as it was exported."""
+    """It runs in torch on a GPU, and otherwise as it was exported. `width` is its states'."""
 
     def __init__(self, model: str, with_states: bool = False) -> None:
         self.folder, self.device = find_model(model), best_device()
-        self._manifest, self._files = open_model(self.folder)
-        self.fingerprint, self._with_states = fingerprint(self.folder), with_states
+        self._manifest, files = open_model(self.folder)
+        self.fingerprint, self._graph, self.width = fingerprint(self.folder), files[GRAPH], 0
+        if with_states:
+            if not (widened := giving_states(self._graph)):
+                raise DialactError("state_weight needs a teacher with a BERT or RoBERTa encoder")
+            self._graph, self.width = widened
         heads = load_model(self.folder).items()
         self.heads = {name: head for name, head in heads if type(head) is Predictor}
 
@@ -61,14 +66,10 @@ class Teacher:
 
     @cached_property
     def model(self) -> JointModel | None:
-        if self.device.type == "cpu" and not self._with_states:
+        if self.device.type == "cpu" or not (model := unfuse(self._graph, on_cpu=False)):
             return None
-        if model := unfuse(self._files[GRAPH], self.device.type == "cpu"):
-            kind = torch.bfloat16 if bfloat16_pays(self.device.type) else torch.float32
-            return model.to(self.device, kind).eval()
-        if self._with_states:
-            raise DialactError("state_weight needs a teacher with a BERT or RoBERTa encoder")
-        return None
+        kind = torch.bfloat16 if bfloat16_pays(self.device.type) else torch.float32
+        return model.to(self.device, kind).eval()
 
     @torch.no_grad()
     def read(self, windows: Sequence[Window]) -> tuple[Tensor, list[Tensor]]:
@@ -79,20 +80,23 @@ class Teacher:
             packed = pack(windows, task.windows.size, self.device)
             with model.watched() as states:
                 scores = model.score(model.states(packed.ids, packed.features, packed))
-            return packed.apart(scores).float(), [*map(packed.apart, states * self._with_states)]
+            return packed.apart(scores).float(), [*map(packed.apart, states * bool(self.width))]
         layers, width = task.memory or (0, 0)
         session, memory = self._session, np.zeros((layers, 0, width), np.float32)
 
-        def run(window: Window) -> Tensor:
-            scores = session(ids=window.ids[None], features=window.features[None], memory=memory)
-            return torch.from_numpy(scores[0])
+        def run(window: Window) -> list[Tensor]:
+            inputs = {"ids": window.ids[None], "features": window.features[None]}
+            outputs = session.outputs(**inputs, memory=memory)[: None if self.width else 1]
+            return [torch.from_numpy(own[0]) for own in outputs]
 
         with ThreadPoolExecutor(cores()) as threads:
-            return pad_sequence([*threads.map(run, windows)], True).to(self.device), []
+            kinds = zip(*threads.map(run, windows), strict=True)
+            scores, *states = (pad_sequence([*own], True).to(self.device) for own in kinds)
+        return scores, states
 
     @cached_property
     def _session(self) -> Session:
-        return Session(self._files[GRAPH])
+        return Session(self._graph)
 
 
 def teacher_credits(model: str) -> list[Credit]:

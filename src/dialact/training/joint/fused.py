@@ -15,7 +15,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from dialact.text.tokens import Ints
-from dialact.training.joint.model import JointModel
+from dialact.training.joint.model import JointModel, matched_of
 from dialact.training.pretrained import first_position
 
 _FUSED = "com.microsoft"
@@ -55,6 +55,21 @@ def fused_graph(
     scores = graph.op("MatMul", states, graph.constant("head.weight", model.head.weight.T))
     scores = graph.op("Add", scores, graph.constant("head.bias", model.head.bias))
     return graph.finish(scores, model.head.out_features)
+
+
+def giving_states(graph: bytes) -> tuple[bytes, int] | None:
+    """A fused graph that also gives its matched states, and their width. None for other graphs."""
+    model = onnx.load_from_string(graph)
+    if model.graph.name != "dialact":
+        return None
+    norms = (node for node in model.graph.node if node.op_type == "LayerNormalization")
+    ends = [node for node in norms if node.input[1].endswith(".down.norm.weight")]
+    model.graph.output.extend(
+        helper.make_tensor_value_info(ends[at].output[0], TensorProto.FLOAT, None)
+        for at in matched_of(len(ends))
+    )
+    [width] = next(own.dims for own in model.graph.initializer if own.name == ends[0].input[1])
+    return model.SerializeToString(), width
 
 
 def _peaks(model: JointModel, batches: Sequence[tuple[Ints, Ints]]) -> dict[nn.Module, Tensor]:

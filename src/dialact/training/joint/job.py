@@ -90,10 +90,10 @@ class JointJob:
         for number, group in enumerate(self.groups):
             known = (teacher.heads[d.tagset] for d in group if d.tagset in self._taught)
             self.guides[number] = Guides(teacher=next(known, None))
-        if self.settings.state_weight and teacher.model:
+        if self.settings.state_weight:
             if not can_fuse(self.model):
                 raise DialactError("state_weight needs a BERT or RoBERTa encoder")
-            self.model.add_state_maps(teacher.model.width)
+            self.model.add_state_maps(teacher.width)
 
     @property
     def learned_cuts(self) -> set[str]:

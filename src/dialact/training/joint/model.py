@@ -51,9 +51,7 @@ class JointModel(nn.Module):
 
     @property
     def matched_layers(self) -> tuple[int, int]:
-        """Where a student's states are matched to its teacher's: halfway, and at the end."""
-        last = len(self.encoder.encoder.layer) - 1
-        return last // 2, last
+        return matched_of(len(self.encoder.encoder.layer))
 
     def add_state_maps(self, width: int) -> None:
         """From those states to a teacher's, for training alone."""
@@ -134,6 +132,11 @@ class WithMemory(nn.Module):
             use_mems=True,
         )
         return self.model.score(output.last_hidden_state), torch.stack(output.mems)[:, :, 0]
+
+
+def matched_of(layers: int) -> tuple[int, int]:
+    """Where a student's states are matched to its teacher's: halfway, and at the end."""
+    return (layers - 1) // 2, layers - 1
 
 
 def word_table(encoder: Any) -> Tensor:
