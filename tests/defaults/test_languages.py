@@ -7,6 +7,9 @@ from fastapi.testclient import TestClient
 
 import dialact
 from dialact import Conversation, DialactError
+from dialact.bundle.bundled import bundled_folder
+from dialact.bundle.manifest import read_manifest
+from dialact.corpora.multilingual.parts import LANGUAGES
 from dialact.serving.app import create_app
 from dialact.serving.guard import Limits
 from dialact.text.language import detect
@@ -164,3 +167,10 @@ def test_the_service_goes_by_the_language():
         assert client.post(f"/v1/{route}", json=body | {"language": "any"}).status_code == 200
     turns = [{"speaker": speaker, "text": text} for speaker, text in GERMAN]
     assert "multilingual" in client.post("/v1/tag", json={"turns": turns}).text
+
+
+def test_the_multilingual_model_takes_only_the_languages_that_it_learned():
+    assert set(read_manifest(bundled_folder("multilingual")).languages) == {"en", *LANGUAGES}
+    ukrainian = [("A", "Який у вас номер замовлення? Я зараз перевірю його в нашій системі.")]
+    with pytest.raises(DialactError, match="knows only"):
+        dialact.load().tag(Conversation.from_turns(ukrainian))

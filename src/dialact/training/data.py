@@ -21,6 +21,7 @@ from dialact.formats.structured.convokit import UTTERANCES
 from dialact.review.labels import read_labels
 from dialact.review.schema import workspace_at
 from dialact.text.conditions import FORMS, lower, single_tag
+from dialact.text.language import languages_in
 from dialact.text.normalise import Style
 from dialact.training.about import About, read_about
 from dialact.training.checks import check, sorted_by_tag, usual_spellings, without_copies
@@ -42,6 +43,7 @@ class Dataset:
     test: list[Conversation]
     credits: tuple[Credit, ...]
     groups: dict[str, str]  # of the acts that have one
+    languages: set[str]  # of the training conversations as they were given
     weights: dict[str, float] = field(default_factory=dict)  # by id: uses an epoch, if not 1
     taught: int = 0  # how many of the last training conversations a teacher labelled
 
@@ -207,7 +209,8 @@ def make_dataset(
         names, groups = get_tagset(tagset).names | names, get_tagset(tagset).groups | groups
     groups = {act: groups[act] for act in sorted(acts) if act in groups}
     names = {act: names.get(act, act) for act in sorted(acts)}
-    return Dataset(tagset, names, _style(train), train, val, test, about.credits, groups)
+    style, languages = _style(train), languages_in(train)
+    return Dataset(tagset, names, style, train, val, test, about.credits, groups, languages)
 
 
 def _name_for(train: list[Conversation], acts: set[str]) -> str:

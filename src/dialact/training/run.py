@@ -23,7 +23,6 @@ from dialact.bundle.manifest import (
 from dialact.core.errors import DialactError
 from dialact.core.files import staged
 from dialact.formats.source import Options
-from dialact.text.language import languages_in
 from dialact.training.about import shareable
 from dialact.training.architectures import ARCHITECTURES
 from dialact.training.checkpoint import Checkpoint, Progress
@@ -129,7 +128,7 @@ def export(job: Job, progress: Progress, output: Path) -> Manifest:
             write_manifest(manifest := replace(manifest, heads=job.calibrate_given(folder)), folder)
             datasets = [(dataset, dataset.tagset in cuts) for dataset in job.datasets]
             manifest = replace(manifest, scores=score(folder, datasets, job.settings))
-        own = languages_in(c for dataset in job.datasets for c in dataset.train)
+        own = {language for dataset in job.datasets for language in dataset.languages}
         languages = tuple(sorted(own.union(job.origin.languages))) if own else ()
         manifest = replace(manifest, languages=languages)
         write_manifest(manifest, folder)

@@ -15,7 +15,7 @@ from dialact.core.conversation import Conversation
 from dialact.core.errors import DialactError
 from dialact.runtime.predict import ACTS, WEIGHT
 from dialact.runtime.tagger import load
-from dialact.text.language import ANY, languages_in
+from dialact.text.language import ANY
 from dialact.text.tokens import Vocabulary
 from dialact.training.about import Origin
 from dialact.training.checks import inner_cuts
@@ -43,7 +43,7 @@ class AdaptedJob(JointJob):
     def __init__(
         self, groups: list[Group], settings: AdaptedSettings, device: torch.device
     ) -> None:
-        others = languages_in(c for group in groups for c in group[0].train) - {"en"}
+        others = {language for first, *_ in groups for language in first.languages} - {"en"}
         folder = find_model(settings.base or None, language=min(others, default=None))
         self._base, self._files = open_model(folder)
         self._tagger, self._name = load(folder, threads=1), folder.resolve().name
