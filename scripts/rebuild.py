@@ -108,7 +108,12 @@ class Build(NamedTuple):
 
 
 BUILDS = {
-    "general": Build(prepare_general, "data/general/sources", ("student",), measure_general),
+    "general": Build(
+        prepare_general,
+        "data/general/sources",
+        ("first-stage", "second-teacher", "second-stage", "student"),
+        measure_general,
+    ),
     "swda": Build(
         prepare_swda, "data", ("first-stage", "second-stage", "teacher", "student"), measure_swda
     ),
