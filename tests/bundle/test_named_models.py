@@ -1,6 +1,7 @@
 """Choosing a bundled model by its name or its tag set, and what each says of its terms."""
 
 import json
+import random
 import shutil
 from pathlib import Path
 
@@ -141,6 +142,7 @@ def test_the_accuracy_of_general(shared):
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_bundled_model_cuts_more_where_timed_words_have_long_pauses(name, example):
     said = [Word(w.text, "A") for w in lower(dialact.read(example)).words] * 3
+    random.Random(0).shuffle(said)  # so that the words alone leave the cuts in doubt
 
     def segments(pause):
         timed = (Word(w.text, "A", i * pause, i * pause + 0.3) for i, w in enumerate(said))

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dialact import Conversation
+from dialact import Conversation, load
 from dialact.core.words import split_text, split_words, squeezed, text_of
 from dialact.text.normalise import Style, normalise
 
@@ -53,7 +53,8 @@ def test_capitals_and_marks_follow_unicode(word, parts):
     assert normalise(word, Style()) == parts
 
 
-def test_a_model_that_knows_only_spaces_reads_what_lies_between_them(tagger):
+def test_a_model_that_knows_only_spaces_reads_what_lies_between_them():
+    tagger = load("swda")
     turns = [("A", "I met 王小明。 Thank you. 你好。谢谢。"), ("B", "好的")]
     talk = Conversation.from_turns(turns, language="any")
     tagged, live = tagger.tag(talk), tagger.stream(language="any")
