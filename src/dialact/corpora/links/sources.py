@@ -135,5 +135,6 @@ class Tagged:
                 jsonl.write(self._pipe(talks, keep_segments=source.keeps_segments), stream)
             with atomic_text(marks) as stream:
                 json.dump([own.marks for own in found], stream)
-        pairs = zip(open_transcript(acts), json.loads(marks.read_text()), strict=True)
+        listed = json.loads(marks.read_text())
+        pairs = zip(open_transcript(acts) if listed else (), listed, strict=True)
         return [Linked(talk, list(map(Mark.of, own))) for talk, own in pairs]
