@@ -2,13 +2,14 @@
 
     python scripts/rebuild_links.py WORK ARCHIVES
 
-WORK keeps the tagged conversations and the checkpoint. ARCHIVES is a folder with the publishers'
-archives, as for `dialact corpus prepare general --from`.
+WORK keeps the tagged conversations, the teacher and the checkpoints. ARCHIVES is a folder with the
+publishers' archives, as for `dialact corpus prepare general --from`.
 """
 
 import argparse
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -26,9 +27,28 @@ from dialact.training.links.model import LinkSettings
 from dialact.training.links.targets import Taught, by_next_turn, taught
 from dialact.training.loop import fit, uncollected
 
-RECIPE = Path(__file__).resolve().parents[1] / "recipes" / "links" / "links.toml"
+RECIPE = Path(__file__).resolve().parents[1] / "recipes" / "links" / "student.toml"
 VALIDATED = ("written", "irc", "primock57", "star", "mrda-people")
 THRESHOLDS = ("response", "unanswered", "follow_up")
+
+Data = dict[str, list[Taught]]
+
+
+def train_scorer(recipe: Path, train: Data, val: Data, work: Path, output: Path) -> None:
+    """A recipe's teacher is a folder in `work`. If it is missing, its own recipe trains it."""
+    settings = msgspec.convert(read_toml(recipe), LinkSettings)
+    run = {key: value for key, value in settings.of_weights().items() if key not in THRESHOLDS}
+    if name := settings.teacher:
+        if not (teacher := work / name).exists():
+            train_scorer(recipe.with_stem(name), train, val, work, teacher)
+        settings = replace(settings, teacher=str(teacher))
+    job = LinkJob(train, val, settings)
+    fit(job, settings, Checkpoint(work / f"{recipe.stem}.checkpoint", run))
+    with staged(output) as folder:
+        folder.mkdir()
+        job.export(folder)
+        if (output / CARD).exists():
+            shutil.copy(output / CARD, folder)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -45,14 +65,7 @@ def run(options: argparse.Namespace) -> None:
     with uncollected():
         train = {name: load(name, "train") for name, source in SOURCES.items() if source.credit}
         val = {name: load(name, "val") for name in VALIDATED}
-    job = LinkJob(train, val, settings := msgspec.convert(read_toml(options.recipe), LinkSettings))
-    run = {key: value for key, value in settings.of_weights().items() if key not in THRESHOLDS}
-    fit(job, settings, Checkpoint(options.work / "links.checkpoint", run))
-    with staged(options.output) as folder:
-        folder.mkdir()
-        job.export(folder)
-        if (options.output / CARD).exists():
-            shutil.copy(options.output / CARD, folder)
+    train_scorer(options.recipe, train, val, options.work, options.output)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+import pytest
 from talks import talk
 from toy import write_base
 
@@ -13,7 +14,7 @@ from dialact.corpora.links.marks import OF_A_STATEMENT, Mark
 from dialact.training.checkpoint import Checkpoint
 from dialact.training.links.job import LinkJob
 from dialact.training.links.model import LinkSettings
-from dialact.training.links.targets import Outcome, by_next_turn, taught
+from dialact.training.links.targets import Outcome, Taught, by_next_turn, taught
 from dialact.training.loop import fit
 
 ANSWERED = "A yes_no_question do you like tea\nB statement i like tea\n"
@@ -37,18 +38,44 @@ def marked(chance):
     return taught(talk(script), marks, whole=True)
 
 
-def test_a_scorer_learns_and_runs_from_its_folder(tmp_path):
-    chance, base = random.Random(0), write_base(tmp_path / "base", positions=256)
+def trained(folder, train, **settings):
+    base = write_base(folder / "base", positions=256)
     plain = dict.fromkeys(("spliced", "unread", "lower", "groups_alone"), 0)
-    settings = LinkSettings(base=str(base), batch=2, learning_rate=3e-3)
-    data = {"toy": [marked(chance) for _ in range(300)]}, {"toy": [marked(chance)] * 3}
-    job = LinkJob(*data, settings := replace(settings, epochs=5, head_rate=1, pieces=200, **plain))
-    fit(job, settings, Checkpoint(tmp_path / "checkpoint", {}))
-    job.export(tmp_path)
+    settings = LinkSettings(base=str(base), batch=2, learning_rate=3e-3, **plain, **settings)
+    settings = replace(settings, epochs=5, head_rate=1, pieces=200, select="last")
+    job = LinkJob({"toy": train}, {"toy": [marked(random.Random(0))] * 3}, settings)
+    fit(job, settings, Checkpoint(folder / "checkpoint", {}))
+    job.export(folder)
+    return folder
+
+
+def findings(folder):
     acts = analyse(talk(IGNORED + ANSWERED + PROMISED + ANSWERED)).acts
-    found = find_links(acts, True, scorer=Scorer(tmp_path))
+    return find_links(acts, True, scorer=Scorer(folder))
+
+
+@pytest.fixture(scope="module")
+def talks():
+    chance = random.Random(0)
+    return [marked(chance) for _ in range(300)]
+
+
+@pytest.fixture(scope="module")
+def scorer(tmp_path_factory, talks):
+    return trained(tmp_path_factory.mktemp("scorer"), talks)
+
+
+def test_a_scorer_learns_and_runs_from_its_folder(scorer):
+    found = findings(scorer)
     assert (found.responds_to, list(found.unanswered)) == ({3: 2, 7: 6}, [0])
     assert {at: own.when for at, own in found.follow_ups.items()} == {4: "maps"}
+
+
+def test_a_narrowed_scorer_learns_from_a_teacher_without_marks(tmp_path, talks, scorer):
+    unmarked = [Taught(own.acts, {}) for own in talks]
+    found = findings(trained(tmp_path, unmarked, teacher=str(scorer), keep_units=16, forms=1))
+    assert (found.responds_to, list(found.unanswered)) == ({3: 2, 7: 6}, [0])
+    assert list(found.follow_ups) == [4]
 
 
 def test_marks_reach_the_acts_that_a_model_cut_otherwise():

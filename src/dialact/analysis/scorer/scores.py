@@ -1,7 +1,7 @@
 """Runs the scorer: an encoder over each passage, then a small network over pairs of its acts."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -56,18 +56,24 @@ class Scorer:
         self._spell = Featuriser(tokenizer, self.about.vocabulary, Style()).spell
 
     def __call__(self, acts: Sequence[Act], reads: bool, map: Map = map) -> list[Scores]:
-        found = map(self._judge, passages(acts, self._spell, self.about.vocabulary, reads))
-        return [scores for own in found for scores in own]
+        return [scores for own in map(self._read, self.passages(acts, reads)) for scores in own]
 
     def one(self, acts: Sequence[Act], at: int) -> Scores:
         """Those of one act, with as much after it as a passage holds."""
-        return self._judge(next(passages(acts, self._spell, self.about.vocabulary, first=at)))[0]
+        return self._read(next(self.passages(acts, first=at)))[0]
 
-    def _judge(self, passage: Passage) -> list[Scores]:
+    def passages(
+        self, acts: Sequence[Act], reads: bool = True, first: int = 0
+    ) -> Iterator[Passage]:
+        return passages(acts, self._spell, self.about.vocabulary, reads, first=first)
+
+    def _read(self, passage: Passage) -> list[Scores]:
         [columns] = self._encoder(ids=passage.ids[None], features=passage.features[None])
+        return self.judge(passage, columns)
+
+    def judge(self, passage: Passage, columns: Floats) -> list[Scores]:
         edges, size = passage.edges, len(passage.acts)
-        vectors = np.add.reduceat(columns[: edges[-1], VECTOR:], edges[:-1])
-        vectors /= np.diff(edges)[:, None]
+        vectors = act_means(passage, columns[:, VECTOR:])
         outcomes, stances, follow_ups = self._pairs.outputs(
             own=vectors[:size], later=vectors[passage.later], relations=passage.relations
         )
@@ -77,6 +83,13 @@ class Scorer:
             Scores(outcome, stance, follow_up, columns[span, WHEN].copy(), passage.words[span])
             for outcome, stance, follow_up, span in zip(*chances, tokens, strict=False)
         ]
+
+
+def act_means(passage: Passage, values: Floats) -> Floats:
+    """From [tokens, width] to [acts in sight, width]."""
+    sums: Floats = np.add.reduceat(values[: passage.edges[-1]], passage.edges[:-1])
+    sums /= np.diff(passage.edges)[:, None]
+    return sums
 
 
 @cache

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from dialact.runtime.predict import END
 from dialact.text.tokens import Tokens, Vocabulary
@@ -25,6 +24,12 @@ def lesson(student: Window, tokens: Tokens, size: int, vocabulary: Vocabulary) -
     high = max(low, min(student.words.stop, own.words.stop))
     places = own.positions[low - own.words.start : high - own.words.start]
     return Lesson(own, places, slice(low - first, high - first))
+
+
+def state_errors(ours: Tensor, theirs: Tensor) -> Tensor:
+    """How far each of the student's mapped states lies from the teacher's, standardised."""
+    spread, mean = torch.std_mean(theirs := theirs.float(), dim=0, correction=0)
+    return (ours.float() - (theirs - mean) / (spread + 1e-3)).square().mean(dim=1)
 
 
 class Lessons:
@@ -60,14 +65,10 @@ class Lessons:
         return total
 
     def state_loss(self, states: Sequence[Tensor], model: JointModel) -> Tensor:
-        """How far the student's states, mapped, lie from the teacher's, standardised."""
         total = states[0].new_zeros((), dtype=torch.float32)
         for own, teachers, mapping in zip(states, self._states, model.state_maps, strict=True):
             ours, theirs = self._words(own, teachers, self._lessons)
-            spread, mean = torch.std_mean(theirs := theirs.float(), dim=0, correction=0)
-            wanted = (theirs - mean) / (spread + 1e-3)
-            error = functional.mse_loss(mapping(ours).float(), wanted, reduction="sum")
-            total = total + error / wanted.shape[1]
+            total = total + state_errors(mapping(ours), theirs).sum()
         return total
 
     def _words(

@@ -30,6 +30,7 @@ class LinkSettings(Settings):
     revision: str = ""
     select: str = "loss"
     keep_layers: Count = 0  # the first ones; 0 keeps all, as it does of the pieces
+    keep_units: Count = 0
     pieces: Count = 0
     whole_words: Count = 200
     matmul_precision: Literal["float", "int8"] = "float"
@@ -40,6 +41,10 @@ class LinkSettings(Settings):
     groups_alone: Share = 0.12
     spliced: Share = 0.1
     cropped: Share = 0.5
+    forms: Count = 0  # the ways in which each conversation is spliced and cut; 0 for ever new
+    teacher: str = ""  # another scorer's folder
+    teacher_weight: Share = 0.5
+    state_weight: float = 0.2
     mix: dict[str, float] | None = None  # the times that an epoch takes each source
     response: Share = 0.5
     unanswered: Share = 0.5
@@ -84,7 +89,7 @@ class LinkModel(nn.Module):
     def __init__(self, settings: LinkSettings, words: Counter[str], on_cpu: bool) -> None:
         super().__init__()
         encoder, wrapper = load_pretrained(
-            settings.base, WINDOW, on_cpu, families=("bert",), revision=settings.revision
+            settings.base, WINDOW, on_cpu, families=("bert", "roberta"), revision=settings.revision
         )
         if settings.keep_layers:
             del encoder.encoder.layer[settings.keep_layers :]
@@ -96,6 +101,7 @@ class LinkModel(nn.Module):
         word_table(encoder).requires_grad_(False)
         self.encoder = encoder  # under this name, it learns more slowly than the rest
         self.reader, self.pairs = Reader(encoder, VECTOR + _WIDTH), Pairs()
+        self.state_map: nn.Module = nn.Identity()  # to a teacher's states, for training alone
         self.reader.start_marks([spell(mark)[0][-1] for mark in MARKS[1:]])
         # A cross-encoder has learned to match its first text with its second.
         kinds = encoder.embeddings.token_type_embeddings.weight.data
