@@ -40,7 +40,7 @@ def marked(chance):
 
 def trained(folder, train, **settings):
     base = write_base(folder / "base", positions=256)
-    plain = dict.fromkeys(("spliced", "unread", "lower", "groups_alone"), 0)
+    plain = dict.fromkeys(("spliced", "unread", "lower", "groups_alone", "misattributed"), 0)
     settings = LinkSettings(base=str(base), batch=2, learning_rate=3e-3, **plain, **settings)
     settings = replace(settings, epochs=5, head_rate=1, pieces=200, select="last")
     job = LinkJob({"toy": train}, {"toy": [marked(random.Random(0))] * 3}, settings)
@@ -97,3 +97,10 @@ def test_a_splice_puts_a_later_turn_in_the_place_of_the_answer():
     spliced = own.spliced(1, random.Random(0))
     assert [act.index for act in spliced.acts[:3]] == [0, 1, 4]
     assert spliced.outcomes == {1: Outcome((UNANSWERED,))}
+
+
+def test_an_answer_that_went_to_the_asker_goes_there_with_its_whole_turn():
+    script = "A wh_question where do you live\nB hold um\nB statement in a town\nA reaction oh\n"
+    own = by_next_turn(talk(script + "B statement it is small"))
+    forms = (own.misattributed(random.Random(seed)).acts for seed in range(9))
+    assert {"".join(act.speaker for act in acts) for acts in forms} == {"ABBAB", "AAAAB"}

@@ -102,6 +102,8 @@ class LinkJob:
             own = own.untimed()
         if chance.random() < settings.groups_alone:
             own = own.by_groups()
+        if own.acts[0].start is None and chance.random() < settings.misattributed:
+            own, lesson = own.misattributed(chance), None
         lower, reads = chance.random() < settings.lower, chance.random() >= settings.unread
         return self._examples(own, lesson, lower, reads, chance.randrange(WINDOW // 3))
 

@@ -39,6 +39,7 @@ class LinkSettings(Settings):
     untimed: Share = 0.4
     unread: Share = 0.1
     groups_alone: Share = 0.12
+    misattributed: Share = 0.06
     spliced: Share = 0.1
     cropped: Share = 0.5
     forms: Count = 0  # the ways in which each conversation is spliced and cut; 0 for ever new

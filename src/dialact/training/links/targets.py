@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from dialact.analysis.acts import Act, words_of
 from dialact.analysis.analysed import analyse
@@ -51,6 +52,22 @@ class Taught:
     def by_groups(self) -> "Taught":
         """As a codebook gives it, which tells only each act's group."""
         acts = [replace(act, role=_GROUP_ROLES.get(act.role, act.role)) for act in self.acts]
+        return replace(self, acts=acts)
+
+    def misattributed(self, chance: random.Random) -> "Taught":
+        """Half of the turns that answer go to the asker, as when a recogniser confuses voices."""
+        askers = {
+            response: act.speaker
+            for act in self.acts
+            if act.role in QUESTIONS and act.index in self.outcomes
+            for response in self.outcomes[act.index].responses
+        }
+        acts: list[Act] = []
+        for _, group in groupby(self.acts, lambda act: act.speaker):
+            turn = list(group)
+            asker = next((askers[act.index] for act in turn if act.index in askers), None)
+            moved = asker is not None and chance.random() < 0.5
+            acts += (replace(act, speaker=asker or "") for act in turn) if moved else turn
         return replace(self, acts=acts)
 
     def cropped(self, chance: random.Random) -> "Taught | None":
