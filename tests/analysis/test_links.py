@@ -10,6 +10,7 @@ from talks import CALL, save, talk
 import dialact
 from dialact.analysis import roles
 from dialact.core.tagsets import TAGSETS, get_tagset
+from dialact.core.words import split_words
 
 # Each script, the segment that each response answers, and the prompts that get none.
 EXCHANGES = {
@@ -122,7 +123,7 @@ ANSWERS = {
 
 
 def test_what_is_said_decides_whether_a_question_was_answered():
-    """The scorer misses about a third of what is talked past."""
+    """The scorer misses about a quarter of what is talked past."""
 
     def is_listed(question, reply):
         script = f"""A statement So that's the booking done for you.
@@ -262,3 +263,17 @@ def test_tag_writes_links_in_every_format_that_has_records(cli):
     assert again["team"] == "north" and not {"responds_to", "got_response"} & again.keys()
     cli("tag", "in/call.csv", "--links", "-o", "out.eaf").assert_refused("out.eaf", "JSONL")
     cli("tag", "in/call.csv", "--links", "--stream").assert_refused("--stream")
+
+
+def test_a_question_put_during_a_long_row_gets_its_answer_from_that_row():
+    rows = talk(
+        """A statement I have your booking here.
+        A yes Yes, it includes breakfast.
+        A wh_question What name is it under?
+        B yes_no_question Does it include breakfast?
+        B statement It's under Okafor.""",
+        timed=True,
+    )
+    early = replace(rows[3], words=split_words(rows[3].text, "B", 1.5, 2.7))
+    assert links(replace(rows, segments=(*rows[:3], early, rows[4]))) == ({1: 3, 4: 2}, [])
+    assert links(rows)[1] == [3]

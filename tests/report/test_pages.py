@@ -156,7 +156,7 @@ def test_the_timeline_takes_near_clicks_and_keys_and_keeps_the_filter(page, tmp_
 
 def test_the_overview_compares_and_leads_into_the_transcripts(cli, page):
     for number in range(22):
-        script = CALL + "Agent thanks Thanks.\n" * (number % 2 * 3 + number % 3)
+        script = "Agent thanks Thanks.\n" * (number % 2 * 3 + number % 3) + CALL.lstrip()
         team = (MARKUP, "south")[number % 2]
         save(
             f"acts/{number}.jsonl",

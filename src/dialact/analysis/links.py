@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from dialact.analysis.acts import Act
@@ -12,6 +13,7 @@ from dialact.core.words import text_of
 
 if TYPE_CHECKING:
     from dialact.analysis.scorer.scores import Scorer, Scores
+    from dialact.text.tokens import Floats
 
 _PLACES = 2
 _BEFORE, _FURTHEST = 2, 100  # acts
@@ -65,7 +67,7 @@ def find_links(
 
     scorer, found = scorer or bundled_scorer(), Exchanges()
     least, is_dialogue = scorer.about, len({act.speaker for act in acts}) > 1
-    scores = scorer(acts, reads, map)
+    scores = scorer(acts := _in_time(acts), reads, map)
     for at, (act, own) in enumerate(zip(acts, scores, strict=True)):
         if follows := reads and own.follow_up >= least.follow_up:
             found.follow_ups[act.index] = FollowUp(round(own.follow_up, _PLACES), _when(act, own))
@@ -74,16 +76,52 @@ def find_links(
         if act.role in PROMPTS:
             found.responses[act.index] = None
         later = acts[at + 1 : at + 1 + REACH]
-        if listed := act.role in PROMPTS and reads and own.outcomes[UNANSWERED] >= least.unanswered:
+        outcomes = _possible(own, act, later)
+        if listed := act.role in PROMPTS and reads and outcomes[UNANSWERED] >= least.unanswered:
             before, later = acts[max(0, at - _BEFORE) : at], _thread(acts, at)[:REACH]
             own = scorer.one([*before, act, *later], len(before))
-            listed = own.outcomes[UNANSWERED] >= least.unanswered
+            outcomes = _possible(own, act, later)
+            listed = outcomes[UNANSWERED] >= least.unanswered
         if listed:
-            found.unanswered[act.index] = round(float(own.outcomes[UNANSWERED]), _PLACES)
-        elif own.outcomes[RESPONSES:].sum() >= least.response:
-            best = int(own.outcomes[RESPONSES:].argmax())
+            found.unanswered[act.index] = round(float(outcomes[UNANSWERED]), _PLACES)
+        elif outcomes[RESPONSES:].sum() >= least.response:
+            best = int(outcomes[RESPONSES:].argmax())
             found.add(act, later[best], STANCES[own.stances[best].argmax()])
     return found
+
+
+def _in_time(acts: Sequence[Act]) -> Sequence[Act]:
+    """A question put during another's long row is listed after that row, which has its answer.
+
+    Its turn goes back before the acts that were mostly said later.
+    """
+    ordered: list[Act] = []
+    for _, group in groupby(acts, lambda act: act.speaker):
+        turn = list(group)
+        asks = any(act.role in PROMPTS for act in turn)
+        for act in turn:
+            at = len(ordered)
+            if asks and at and _said_after(ordered[-1], act, 0):
+                while at and _said_after(ordered[at - 1], act, 0.5):
+                    at -= 1
+            ordered.insert(at, act)
+    return ordered
+
+
+def _said_after(other: Act, act: Act, share: float) -> bool:
+    """Whether it is another speaker's, and under this share of it was said when `act` began."""
+    if other.start is None or act.start is None or other.speaker == act.speaker:
+        return False
+    return other.start + share * ((other.end or other.start) - other.start) > act.start
+
+
+def _possible(scores: "Scores", act: Act, later: Sequence[Act]) -> "Floats":
+    """The outcomes' probabilities, given that what names someone else is no response."""
+    outcomes = scores.outcomes.copy()
+    first = len(outcomes) - len(scores.stances)
+    outcomes[[at for at, own in enumerate(later, first) if own.to not in (None, act.speaker)]] = 0
+    outcomes /= outcomes.sum() or 1
+    return outcomes
 
 
 def _thread(acts: Sequence[Act], at: int) -> Sequence[Act]:
