@@ -13,7 +13,6 @@ from dialact.core.words import text_of
 
 if TYPE_CHECKING:
     from dialact.analysis.scorer.scores import Scorer, Scores
-    from dialact.text.tokens import Floats
 
 _PLACES = 2
 _BEFORE, _FURTHEST = 2, 100  # acts
@@ -76,11 +75,11 @@ def find_links(
         if act.role in PROMPTS:
             found.responses[act.index] = None
         later = acts[at + 1 : at + 1 + REACH]
-        outcomes = _possible(own, act, later)
+        outcomes = own.possible(act, later)
         if listed := act.role in PROMPTS and reads and outcomes[UNANSWERED] >= least.unanswered:
             before, later = acts[max(0, at - _BEFORE) : at], _thread(acts, at)[:REACH]
             own = scorer.one([*before, act, *later], len(before))
-            outcomes = _possible(own, act, later)
+            outcomes = own.possible(act, later)
             listed = outcomes[UNANSWERED] >= least.unanswered
         if listed:
             found.unanswered[act.index] = round(float(outcomes[UNANSWERED]), _PLACES)
@@ -113,15 +112,6 @@ def _said_after(other: Act, act: Act, share: float) -> bool:
     if other.start is None or act.start is None or other.speaker == act.speaker:
         return False
     return other.start + share * ((other.end or other.start) - other.start) > act.start
-
-
-def _possible(scores: "Scores", act: Act, later: Sequence[Act]) -> "Floats":
-    """The outcomes' probabilities, given that what names someone else is no response."""
-    outcomes = scores.outcomes.copy()
-    first = len(outcomes) - len(scores.stances)
-    outcomes[[at for at, own in enumerate(later, first) if own.to not in (None, act.speaker)]] = 0
-    outcomes /= outcomes.sum() or 1
-    return outcomes
 
 
 def _thread(acts: Sequence[Act], at: int) -> Sequence[Act]:

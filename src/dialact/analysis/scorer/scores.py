@@ -46,6 +46,14 @@ class Scores(NamedTuple):
     when: Floats  # each token's log odds
     words: np.ndarray  # each token's word
 
+    def possible(self, act: Act, later: Sequence[Act]) -> Floats:
+        """The outcomes, given that what is addressed to someone else is no response."""
+        outcomes = self.outcomes.copy()
+        elsewhere = [own.to not in (None, act.speaker) for own in later]
+        outcomes[RESPONSES + np.flatnonzero(elsewhere)] = 0
+        outcomes /= outcomes.sum() or 1
+        return outcomes
+
 
 class Scorer:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
