@@ -13,13 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from dialact.analysis.scorer.passages import WINDOW, Passage, passages
-from dialact.analysis.scorer.scores import (
-    ABOUT,
-    PAIRS,
-    VECTOR,
-    WHEN,
-    About,
-)
+from dialact.analysis.scorer.scores import ABOUT, PAIRS, VECTOR, WHEN, About
 from dialact.bundle.manifest import GRAPH, TOKENIZER
 from dialact.text.normalise import Style
 from dialact.text.tokens import Featuriser
